@@ -1,0 +1,2 @@
+corpus: propara
+shard_size: 128

@@ -1,0 +1,3 @@
+corpus: recipes
+task: recipes
+shard_size: 128

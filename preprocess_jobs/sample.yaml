@@ -1,0 +1,2 @@
+corpus: sample
+shard_size: 16

@@ -1,0 +1,3 @@
+from real_hpc.cli import main
+
+main()

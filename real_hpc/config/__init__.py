@@ -1,0 +1,1 @@
+"""Typed settings: what to run (experiments) and where to run it (sites)."""

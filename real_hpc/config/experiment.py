@@ -1,0 +1,134 @@
+"""What to run. docs/configuration.md describes every key."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from real_hpc.corpus.procedure import Task
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+# Jobs start in other folders than the command that submitted them.
+AbsolutePath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class AnnotatorConfig(Settings):
+    """Each model is a published name or a local path."""
+
+    tagger: Literal["spacy", "flair"] = "spacy"
+    frames: Literal["dependency", "allennlp"] = "dependency"
+    coreference: Literal["rules", "allennlp", "none"] = "rules"
+    spacy_model: str = "en_core_web_sm"
+    flair_model: str | None = None
+    frames_model: str | None = None
+    coreference_model: str | None = None
+
+
+class DataConfig(Settings):
+    corpus: Literal["sample", "propara", "recipes"] | None = None
+    train: AbsolutePath | None = None
+    dev: AbsolutePath | None = None
+    test: AbsolutePath | None = None
+    task: Task = "propara"
+    shard_size: PositiveInt = 256
+    annotator: AnnotatorConfig = AnnotatorConfig()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _own_files_replace_the_corpus(cls, values: Any) -> Any:
+        if isinstance(values, dict) and any(values.get(s) for s in ("train", "dev", "test")):
+            return {**values, "corpus": None}
+        return values
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if not self.corpus and not (self.train and self.dev):
+            raise ValueError("name a corpus, or your own files as both data.train and data.dev")
+        return self
+
+
+class EncoderConfig(Settings):
+    name: str = "google-bert/bert-base-uncased"
+    revision: str | None = None
+    frozen: bool = False
+    layers: tuple[int, ...] = Field((-1,), min_length=1)
+    window: int = Field(512, ge=16)
+
+
+class ModelConfig(Settings):
+    """The defaults are the equations as printed."""
+
+    width: int = Field(256, ge=2, le=4096, multiple_of=2)
+    heads: int = Field(3, ge=1, le=64)
+    dropout: Share = 0.4
+    location_weight: NonNegativeFloat = 0.3
+    self_loops: bool = True
+    unmatched_places: Literal["unknown", "masked"] = "unknown"
+    graph_for_state: bool = True
+    graph_for_location: bool = True
+    residual: bool = False
+    sentence_input: bool = False
+    transitions_from_counts: bool = False
+    location_product: bool = False
+    initial_place: bool = False
+
+
+class TrainConfig(Settings):
+    seed: int = Field(1, ge=0, lt=2**32)
+    epochs: PositiveInt = 10
+    batch_size: PositiveInt = 4
+    learning_rate: PositiveFloat = 3e-5
+    head_learning_rate: PositiveFloat = 1e-3
+    warmup: Share = 0.05
+    weight_decay: NonNegativeFloat = 0.0
+    max_gradient_norm: NonNegativeFloat = 0.0
+    encoder_dropout: bool = True
+    select: Literal["best", "last"] = "best"
+    start_from: AbsolutePath | None = None
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    zero_stage: Literal[0, 1, 2, 3] = 0
+    deepspeed: dict[str, Any] = {}
+    checkpoint_seconds: NonNegativeFloat = 300
+    keep_model: bool = True
+
+
+class FoldConfig(Settings):
+    """Pool train and dev, and hold out part `index` of `count` as dev."""
+
+    index: NonNegativeInt
+    count: int = Field(ge=2)
+
+    @model_validator(mode="after")
+    def _is_one_of_the_folds(self) -> Self:
+        if self.index >= self.count:
+            raise ValueError(f"index counts from 0, so it must be below {self.count}")
+        return self
+
+
+class Config(Settings):
+    data: DataConfig
+    encoder: EncoderConfig = EncoderConfig()
+    model: ModelConfig = ModelConfig()
+    train: TrainConfig = TrainConfig()
+    fold: FoldConfig | None = None
+    score_test: bool = True
+
+    @property
+    def scored_splits(self) -> tuple[str, ...]:
+        has_test = self.data.corpus or self.data.test
+        return ("dev", "test") if has_test and self.score_test and not self.fold else ("dev",)

@@ -1,0 +1,1 @@
+"""Procedures and tracks, and the text formats that hold them."""

@@ -1,0 +1,1 @@
+"""REAL: equations 1 to 9, and decoding."""

@@ -1,0 +1,1 @@
+"""The official metrics. Nothing here imports torch."""

@@ -1,0 +1,1 @@
+"""The HDF5 files that hold graphs and cached encoder features."""

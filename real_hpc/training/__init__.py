@@ -1,0 +1,1 @@
+"""The DeepSpeed loop, its ranks and its checkpoints."""

@@ -1,0 +1,2 @@
+# A site with CPUs only. Nothing but the partition is needed.
+partition: main
