@@ -1,0 +1,74 @@
+"""Links each pronoun to the most salient earlier noun phrase of its number."""
+
+from real_hpc.graph.parse import NOUNS, Parse
+
+_IS_PLURAL = {
+    **dict.fromkeys(("it", "its", "itself", "he", "him", "his", "she", "her"), False),
+    **dict.fromkeys(("they", "them", "their", "themselves", "these"), True),
+}
+_SALIENCE = {"nsubj": 3.0, "nsubjpass": 3.0, "dobj": 2.5, "attr": 2.0, "ROOT": 2.0, "pobj": 1.0}
+_FADING_PER_SENTENCE = 1.75
+_REACH = 60  # words
+
+
+def link_pronouns(parse: Parse) -> list[list[range]]:
+    """Clusters of a noun phrase and the pronouns that stand for it."""
+    antecedents: dict[int, int] = {}
+    clusters: dict[int, list[range]] = {}
+    for index, word in enumerate(parse.words):
+        is_pronoun = word.pos == "PRON" and word.text.lower() in _IS_PLURAL
+        if is_pronoun and (found := _antecedent(parse, index, antecedents)) is not None:
+            noun = antecedents[index] = antecedents.get(found, found)
+            clusters.setdefault(noun, [_phrase(parse, noun)]).append(range(index, index + 1))
+    return list(clusters.values())
+
+
+def _antecedent(parse: Parse, pronoun: int, resolved: dict[int, int]) -> int | None:
+    words, heads, relations = parse.words, parse.heads, parse.relations
+    text = words[pronoun].text.lower()
+    best, best_salience = None, float("-inf")
+    for index in range(max(pronoun - _REACH, 0), pronoun):
+        if relations[index] not in _SALIENCE:
+            continue
+        if words[index].pos not in NOUNS and index not in resolved:
+            continue
+        # In "Water covers it", "it" is anything but the water.
+        if heads[index] == heads[pronoun] and "sel" not in text:
+            continue
+        distance = words[pronoun].step - words[index].step
+        salience = _SALIENCE[relations[index]] - _FADING_PER_SENTENCE * distance
+        if _is_plural(parse, index) != _IS_PLURAL[text]:
+            salience -= 4
+        if salience >= best_salience:
+            best, best_salience = index, salience
+    return best
+
+
+def _is_plural(parse: Parse, index: int) -> bool:
+    word = parse.words[index]
+    if word.pos == "PRON":
+        return _IS_PLURAL[word.text.lower()]
+    return parse.tags[index] in ("NNS", "NNPS") or _last_joined(parse, index, "conj") > index
+
+
+def _phrase(parse: Parse, noun: int) -> range:
+    first = noun
+    while (
+        first > 0
+        and parse.heads[first - 1] >= first
+        and parse.relations[first - 1]
+        in (
+            "compound",
+            "amod",
+        )
+    ):
+        first -= 1
+    return range(first, _last_joined(parse, noun, "conj") + 1)
+
+
+def _last_joined(parse: Parse, noun: int, relation: str) -> int:
+    last = noun
+    for index in range(noun + 1, min(noun + _REACH, parse.sentences[parse.words[noun].step].stop)):
+        if parse.heads[index] == last and parse.relations[index] == relation:
+            last = index if parse.words[index].pos in NOUNS else last
+    return last
