@@ -18,7 +18,7 @@ Document = dict[str, Any]
 Model = TypeVar("Model", bound=BaseModel)
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
+class _Loader(yaml.SafeLoader):
     """PyYAML keeps the last of two equal keys, which would silently drop a whole section."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -29,6 +29,13 @@ class _UniqueKeyLoader(yaml.SafeLoader):
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
+
+
+# YAML 1.1 reads a time limit such as 12:00:00 as a number in base 60.
+_Loader.add_constructor(
+    "tag:yaml.org,2002:int",
+    lambda loader, node: node.value if ":" in node.value else loader.construct_yaml_int(node),
+)
 
 
 def find_document(name: str, folder: Path, what: str, base: Path = Path()) -> Path:
@@ -104,7 +111,7 @@ def validated(model: type[Model], document: Mapping[str, Any], source: str) -> M
 
 def _parse(text: str | bytes, source: str) -> Any:
     try:
-        parsed = yaml.load(text, _UniqueKeyLoader)
+        parsed = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{source}{line}: {error.problem}. Correct the YAML.") from error

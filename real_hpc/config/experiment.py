@@ -12,14 +12,30 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    field_validator,
     model_validator,
 )
 
+from real_hpc.config.documents import flattened
 from real_hpc.corpus.procedure import Task
 
+Precision = Literal["auto", "fp32", "bf16", "fp16"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 # Jobs start in other folders than the command that submitted them.
 AbsolutePath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+
+_DEEPSPEED_KEYS_THAT_WE_SET = {
+    "train_batch_size": "train.batch_size",
+    "train_micro_batch_size_per_gpu": "train.batch_size",
+    "gradient_accumulation_steps": "train.batch_size",
+    "gradient_clipping": "train.max_gradient_norm",
+    "optimizer": "train.learning_rate",
+    "scheduler": "train.warmup",
+    "fp16.enabled": "train.precision",
+    "bf16.enabled": "train.precision",
+    "torch_autocast": "train.precision",
+    "zero_optimization.stage": "train.zero_stage",
+}
 
 
 class Settings(BaseModel):
@@ -99,12 +115,21 @@ class TrainConfig(Settings):
     encoder_dropout: bool = True
     select: Literal["best", "last"] = "best"
     start_from: AbsolutePath | None = None
-    precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
+    precision: Precision = "auto"
     device: Literal["auto", "cpu", "cuda"] = "auto"
     zero_stage: Literal[0, 1, 2, 3] = 0
     deepspeed: dict[str, Any] = {}
-    checkpoint_seconds: NonNegativeFloat = 300
+    checkpoint_seconds: NonNegativeFloat = 180
     keep_model: bool = True
+
+    @field_validator("deepspeed")
+    @classmethod
+    def _leaves_our_settings_alone(cls, given: dict[str, Any]) -> dict[str, Any]:
+        for key, value in flattened(given).items():
+            for theirs, ours in _DEEPSPEED_KEYS_THAT_WE_SET.items():
+                if f"{key}.".startswith(f"{theirs}.") and value not in ("auto", False):
+                    raise ValueError(f"remove {key}, and set {ours} instead")
+        return given
 
 
 class FoldConfig(Settings):

@@ -19,8 +19,9 @@ from real_hpc.config.documents import (
 )
 from real_hpc.config.experiment import Config
 from real_hpc.errors import InputError
-from real_hpc.workspace.paths import shipped
+from real_hpc.workspace.paths import MODEL_RECORD, shipped
 from real_hpc.workspace.publish import publish_text
+from real_hpc.workspace.records import read_record
 
 PRESETS = Path(__file__).parent / "presets"
 
@@ -28,14 +29,17 @@ PRESETS = Path(__file__).parent / "presets"
 OPERATIONAL_KEYS = frozenset(
     {
         "score_test",
-        "data.shard_size",
         "train.checkpoint_seconds",
         "train.device",
         "train.keep_model",
         "train.zero_stage",
     }
 )
-_PATH_KEYS = (("data", "train"), ("data", "dev"), ("data", "test"), ("train", "start_from"))
+_PATH_KEYS = ("data.train", "data.dev", "data.test", "train.start_from")
+_NAME_OR_PATH_KEYS = (
+    "encoder.name",
+    *(f"data.annotator.{tool}_model" for tool in ("spacy", "flair", "frames", "coreference")),
+)
 
 
 def load_config(name: str, overrides: Iterable[str] = ()) -> Config:
@@ -46,9 +50,11 @@ def load_config(name: str, overrides: Iterable[str] = ()) -> Config:
     return validated(Config, document, name)
 
 
-def with_changes(config: Config, changes: Mapping[str, Any], source: str = "config") -> Config:
+def with_changes(
+    config: Config, changes: Mapping[str, Any], source: str = "config", base: Path = Path()
+) -> Config:
     """`config` with dotted or nested `changes`; an error names `source`."""
-    return validated(Config, _apply(config.model_dump(mode="json"), changes, Path()), source)
+    return validated(Config, _apply(config.model_dump(mode="json"), changes, base), source)
 
 
 def save_config(config: Config, path: Path) -> None:
@@ -84,29 +90,35 @@ def _read_with_ancestors(path: Path, depth: int = 0) -> Document:
 
 def _apply(document: Document, changes: Mapping[str, Any], base: Path) -> Document:
     """Merge `changes` in, reading the files that they name relative to `base`."""
-    for key, value in changes.items():
-        if key == "data" and isinstance(value, str):
-            definition = find_document(value, shipped("preprocess_jobs"), "corpus", base)
-            data = {"data": read_document(definition)}
-            document = _apply({**document, "data": {}}, data, definition.parent)
-        else:
-            document = merged(document, _with_files_resolved(nested({key: value}), base))
-    if isinstance(encoder := nested(changes).get("encoder"), dict) and "name" in encoder:
+    changes = dict(changes)
+    if isinstance(changes.get("data"), str):
+        definition = find_document(changes.pop("data"), shipped("preprocess_jobs"), "corpus", base)
+        data = {"data": read_document(definition)}
+        document = _apply({**document, "data": {}}, data, definition.parent)
+    given = flattened(nested(changes))
+    resolved = {key: _resolved(key, value, base) for key, value in given.items()}
+    if "encoder.name" in given:
         # An inherited revision belongs to the encoder that was replaced.
-        document = merged(document, {"encoder": {"revision": encoder.get("revision")}})
-    return document
+        resolved.setdefault("encoder.revision", None)
+    if isinstance(start := resolved.get("train.start_from"), str):
+        document = merged(document, _settings_of_model(Path(start)))
+    return merged(merged(document, nested(changes)), nested(resolved))
 
 
-def _with_files_resolved(changes: Document, base: Path) -> Document:
-    def text_at(section: str, key: str) -> str | None:
-        value = changes[section].get(key) if isinstance(changes.get(section), dict) else None
-        return value if isinstance(value, str) else None
+def _resolved(key: str, value: Any, base: Path) -> Any:
+    if not isinstance(value, str):
+        return value
+    path = base / Path(value).expanduser()
+    if key == "train.deepspeed":
+        return read_document(path)
+    if key in _PATH_KEYS or (key in _NAME_OR_PATH_KEYS and path.exists()):
+        return str(path.resolve())
+    return value
 
-    for section, key in _PATH_KEYS:
-        if path := text_at(section, key):
-            changes = merged(changes, {section: {key: str(base / Path(path).expanduser())}})
-    if (name := text_at("encoder", "name")) and (base / name / "config.json").is_file():
-        changes = merged(changes, {"encoder": {"name": str((base / name).resolve())}})
-    if path := text_at("train", "deepspeed"):
-        changes = merged(changes, {"train": {"deepspeed": read_document(base / path)}})
-    return changes
+
+def _settings_of_model(folder: Path) -> Document:
+    """A model that training starts from brings its own architecture."""
+    if not (folder / MODEL_RECORD).is_file():
+        return {}
+    record = read_record(folder / MODEL_RECORD)
+    return {section: record.get(section, {}) for section in ("encoder", "model")}

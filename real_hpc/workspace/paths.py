@@ -7,6 +7,7 @@ from real_hpc.errors import InputError
 
 PACKAGE = Path(__file__).resolve().parent.parent
 MAX_NAME_BYTES = 200
+MODEL_RECORD = "model.json"
 
 
 def shipped(folder: str) -> Path:

@@ -1,0 +1,58 @@
+"""Section 3.4's pipeline: states first, then a place wherever they call for a new one."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from real_hpc.corpus.procedure import ABSENT, Task, Track
+from real_hpc.model.chain import Floats
+from real_hpc.model.states import CREATE, DESTROY, EXISTS, MOVE, TAKES_PART
+
+NOWHERE = -1
+
+
+def decode_slots(states: Sequence[int], places: Floats, task: Task) -> list[int]:
+    """T + 1 indices into the candidates, or NOWHERE. `places` is [T + 1, C]."""
+    if task == "recipes":
+        slots = [NOWHERE]
+        for state, best in zip(states, places[1:].argmax(1).tolist(), strict=True):
+            slots.append(best if state == TAKES_PART else slots[-1])
+        return slots
+
+    exists = [states[0] in (EXISTS, MOVE, DESTROY), *(s in (EXISTS, MOVE, CREATE) for s in states)]
+    slots = [NOWHERE] * len(exists)
+    for alive, group in groupby(range(len(exists)), exists.__getitem__):
+        if alive:
+            life = list(group)
+            arrivals = [life[0], *(t for t in life[1:] if states[t - 1] == MOVE)]
+            route = dict(zip(arrivals, _best_route(places[arrivals]), strict=True))
+            for position in life:
+                slots[position] = route.get(position, slots[position - 1])
+    return slots
+
+
+def make_track(
+    states: Sequence[int], slots: Sequence[int], places: Sequence[str], task: Task
+) -> Track:
+    locations = tuple(ABSENT if slot == NOWHERE else places[slot] for slot in slots)
+    if task == "recipes":
+        return Track(tuple("E" if state == TAKES_PART else "O" for state in states), locations)
+    return Track.from_locations(locations)
+
+
+def _best_route(scores: Floats) -> list[int]:
+    """The best place for each row of [K, C], such that every move leads somewhere else."""
+    if scores.shape[1] == 1:
+        return [0] * len(scores)
+    total, leaders = scores[0], []
+    for row in scores[1:]:
+        first, second = np.argsort(-total, kind="stable")[:2].tolist()
+        leaders.append((first, second))
+        arriving = row + total[first]
+        arriving[first] = row[first] + total[second]
+        total = arriving
+    route = [int(total.argmax())]
+    for first, second in reversed(leaders):
+        route.append(second if route[-1] == first else first)
+    return route[::-1]

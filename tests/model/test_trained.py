@@ -1,0 +1,106 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from real_hpc.config.experiment import AnnotatorConfig
+from real_hpc.corpus.procedure import Procedure, Track
+from real_hpc.errors import InputError
+from real_hpc.graph.annotators import open_annotator
+from real_hpc.graph.build import build_graph
+from real_hpc.graph.graph import Example
+from real_hpc.model.batch import collate_targets
+from real_hpc.model.instance import IGNORED, make_targets
+from real_hpc.model.storage import load_model, save_model
+from real_hpc.stages.staging import models_folder
+
+
+@pytest.fixture(scope="module")
+def example_of(prepared):
+    annotator = open_annotator(AnnotatorConfig(), models_folder(prepared))
+
+    def build(sentences, **locations):
+        tracks = tuple(map(Track.from_locations, locations.values()))
+        procedure = Procedure("p", tuple(sentences), tuple(locations), tracks)
+        return Example(procedure, build_graph(procedure, next(annotator.annotate([sentences]))))
+
+    return build
+
+
+def assert_same(first, second):
+    for one, other in zip(first, second, strict=True):
+        assert (one.track, one.location_spans) == (other.track, other.location_spans)
+        np.testing.assert_allclose(one.action_confidence, other.action_confidence, atol=1e-5)
+        np.testing.assert_allclose(one.location_confidence, other.location_confidence, atol=1e-5)
+
+
+def test_batched_equals_single(untrained, examples):
+    model = untrained("encoder.window=48")
+    for example, batched in zip(examples[:12], model.predict(examples[:12]), strict=True):
+        assert_same(model.predict([example])[0], batched)
+
+
+def test_a_reloaded_model_predicts_the_same(untrained, examples, tmp_path):
+    model = untrained()
+    save_model(model, model.network.encoder, tmp_path / "model")
+    moved = shutil.move(tmp_path / "model", tmp_path / "moved")
+    assert load_model(moved, "cpu").predict(examples) == model.predict(examples)
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    ["model.json", "heads.safetensors", "encoder/model.safetensors", "encoder/config.json"],
+)
+def test_a_damaged_model_is_refused(untrained, tmp_path, damaged):
+    model = untrained()
+    save_model(model, model.network.encoder, tmp_path / "model")
+    (tmp_path / "model" / damaged).write_text("{cut")
+    with pytest.raises(InputError, match=str(tmp_path)):
+        load_model(tmp_path / "model")
+
+
+def test_a_model_from_a_later_release_is_refused(tmp_path):
+    (tmp_path / "model.json").write_text(json.dumps({"format_version": 2}))
+    with pytest.raises(InputError, match="Upgrade real-hpc"):
+        load_model(tmp_path)
+
+
+@pytest.mark.parametrize("sentences", [["Quickly."], ["Hot soup.", "Cold rain."], ["\u200b"]])
+@pytest.mark.parametrize("loops", [True, False])
+def test_a_graph_without_edges_trains_every_parameter(untrained, example_of, sentences, loops):
+    example = example_of(sentences, salt="?" * (len(sentences) + 1))
+    assert len(example.graph.edges) == 0
+    model = untrained(f"model.self_loops={loops}")
+    instances = model.instances([example])
+    gold = collate_targets([make_targets(instances[0], model.spec)], model.device)
+    model.network(*model.inputs(instances), *gold).backward()
+    gradients = {name: parameter.grad for name, parameter in model.network.named_parameters()}
+    assert [name for name, g in gradients.items() if g is None or not g.isfinite().all()] == []
+    assert len(model.predict([example])[0][0].track.actions) == len(sentences)
+
+
+@pytest.mark.parametrize(("rule", "unmatched"), [("unknown", 0), ("masked", IGNORED)])
+def test_gold_places_become_candidates_or_are_set_aside(untrained, example_of, rule, unmatched):
+    sentences = ["Pour water into the kettle.", "It boils.", "It is gone."]
+    example = example_of(sentences, water=["?", "the kettles", "sky", "-"])
+    model = untrained(f"model.unmatched_places={rule}")
+    (instance,) = model.instances([example])
+    kettle = instance.places.index("kettle")
+    assert make_targets(instance, model.spec).places.tolist() == [[0, kettle, unmatched, IGNORED]]
+    assert "sky" not in instance.places
+
+
+def test_without_initial_place_a_track_starts_unknown_or_absent(untrained, examples):
+    def starts(model):
+        return {p.track.locations[0] for grid in model.predict(examples) for p in grid}
+
+    assert starts(untrained("model.initial_place=false")) <= {"?", "-"}
+    assert starts(untrained("model.initial_place=true")) - {"?", "-"}
+
+
+def test_attention_into_each_node_sums_to_one(untrained, examples):
+    totals = np.zeros(len(examples[0].graph.node_kinds))
+    for _, target, weight in untrained().attention(examples[0]):
+        totals[target] += weight
+    np.testing.assert_allclose(totals, 1, atol=1e-5)
