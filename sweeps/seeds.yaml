@@ -1,0 +1,3 @@
+# The paper's settings on five seeds.
+base: propara-paper
+seeds: 5
