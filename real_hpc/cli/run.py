@@ -1,27 +1,26 @@
 """`real-hpc run`."""
 
-from real_hpc.cli._options import (
-    DEFAULT_WORKSPACE,
-    ConfigArgument,
-    NameOption,
-    Overrides,
-    WorkspaceOption,
-)
+from real_hpc.cli import _options as options
 
 
 def run(
-    config: ConfigArgument,
-    overrides: Overrides = None,
-    name: NameOption = None,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    config: options.ConfigArgument,
+    overrides: options.Overrides = None,
+    name: options.NameOption = None,
+    site: options.SiteOption = None,
+    wait: options.WaitOption = False,
+    dry_run: options.DryRunOption = False,
+    workspace: options.WorkspaceOption = options.DEFAULT_WORKSPACE,
 ) -> None:
     """Preprocess, train, score and report. Run it again to finish what is missing."""
-    from real_hpc.cli._training import train_here
-    from real_hpc.report.terminal import show_run
-    from real_hpc.stages.gather import gather
-    from real_hpc.workspace.paths import Workspace
+    from real_hpc.cli._training import Request
 
-    folder = train_here(config, overrides or [], name, Workspace(workspace))
-    report = gather([folder.path], Workspace(workspace))
-    show_run(folder)
-    print(f"Report: {report}")
+    request = Request.staged(config, overrides, name, workspace, site, dry_run)
+    if request.finish_run(wait, report=True):
+        from real_hpc.report.terminal import show_run
+        from real_hpc.stages.gather import gather
+
+        if not site:
+            gather([request.run.path], request.workspace)
+        show_run(request.run)
+        print(f"Report: {request.run.path / 'report.html'}")

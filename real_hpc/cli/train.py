@@ -1,23 +1,22 @@
 """`real-hpc train`."""
 
-from real_hpc.cli._options import (
-    DEFAULT_WORKSPACE,
-    ConfigArgument,
-    NameOption,
-    Overrides,
-    WorkspaceOption,
-)
+from real_hpc.cli import _options as options
 
 
 def train(
-    config: ConfigArgument,
-    overrides: Overrides = None,
-    name: NameOption = None,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    config: options.ConfigArgument,
+    overrides: options.Overrides = None,
+    name: options.NameOption = None,
+    site: options.SiteOption = None,
+    wait: options.WaitOption = False,
+    dry_run: options.DryRunOption = False,
+    workspace: options.WorkspaceOption = options.DEFAULT_WORKSPACE,
 ) -> None:
     """Train and score a model, building missing shards first. Run it again to resume."""
-    from real_hpc.cli._training import train_here
-    from real_hpc.workspace.paths import Workspace
+    from real_hpc.cli._training import Request
 
-    folder = train_here(config, overrides or [], name, Workspace(workspace))
-    print(f"Scores: {folder.scores}")
+    request = Request.staged(config, overrides, name, workspace, site, dry_run)
+    if request.finish_run(wait, report=False):
+        from real_hpc.report.terminal import show_run
+
+        show_run(request.run)

@@ -1,0 +1,85 @@
+"""Start the ranks with srun, and tell from their output how they ended."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+
+from real_hpc.cluster.clients import without_job_defaults
+from real_hpc.cluster.frozen import PYTHON
+from real_hpc.errors import InputError
+
+# What rank.py prints, and what srun prints for a task that could say nothing.
+_RANK_ENDED = re.compile(r"real-hpc: (rank \d+ on \S+ (stopped|failed): .*)")
+_TASK_DIED = re.compile(r"srun: error: (\S+): tasks? ([\d,-]+): (.*)")
+_STOPPING_SIGNALS = ("Terminated", "User defined signal", "Interrupt")
+
+
+@dataclass(frozen=True)
+class Ending:
+    stopped: bool
+    cause: str
+
+
+class Launch:
+    """One rank for each GPU, or for each task where there are none, running rank.py."""
+
+    def __init__(self, *arguments: object) -> None:
+        environment = without_job_defaults()
+        for name in ("SLURM_NTASKS", "SLURM_NPROCS", "SLURM_NTASKS_PER_NODE"):
+            environment.pop(name, None)
+        rank = (*PYTHON, "-u", "-m", "real_hpc.cluster.rank", *map(str, arguments))
+        self.srun = subprocess.Popen(
+            ["srun", "--kill-on-bad-exit=1", "--export=ALL", *srun_layout(), *rank],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+        self._said: list[Ending] = []
+        self._deaths: list[Ending | None] = []
+        self._reader = threading.Thread(target=self._relay_output, daemon=True)
+        self._reader.start()
+
+    def wait(self) -> Ending | None:
+        """None for success. Else the first mishap, since the other ranks fall because of it."""
+        code = self.srun.wait()
+        self._reader.join()
+        if self._deaths and self._deaths[0]:
+            return self._deaths[0]
+        if self._said:
+            return self._said[0]
+        return Ending(code < 0, f"srun ended with exit code {code}") if code else None
+
+    def _relay_output(self) -> None:
+        for line in self.srun.stdout or ():
+            if said := _RANK_ENDED.search(line):
+                self._said.append(Ending(said[2] == "stopped", said[1]))
+            elif died := _TASK_DIED.search(line):
+                node, rank, how = died.groups()
+                death = Ending(how.startswith(_STOPPING_SIGNALS), f"rank {rank} on {node}: {how}")
+                self._deaths.append(None if how.startswith("Exited") else death)
+            # On a full disk the log is lost, but the ranks must not block on their output.
+            with suppress(OSError):
+                print(line, end="", file=sys.stderr, flush=True)
+
+
+def srun_layout() -> list[str]:
+    nodes = int(os.environ["SLURM_JOB_NUM_NODES"])
+    gpus = int(os.environ.get("SLURM_GPUS_ON_NODE", 0))
+    if int(os.environ.get("SLURM_GPUS", str(gpus * nodes)).rpartition(":")[2]) != gpus * nodes:
+        raise InputError("The nodes hold unequal numbers of GPUs. Ask with --gpus-per-node.")
+    per_node = gpus or max(1, int(os.environ.get("SLURM_NTASKS", nodes)) // nodes)
+    cpus = min(map(int, re.findall(r"(?:^|,)(\d+)", os.environ["SLURM_JOB_CPUS_PER_NODE"])))
+    return [
+        f"--nodes={nodes}",
+        f"--ntasks={nodes * per_node}",
+        f"--ntasks-per-node={per_node}",
+        f"--cpus-per-task={max(1, cpus // per_node)}",
+        *(["--overcommit"] if cpus < per_node else []),
+    ]

@@ -1,0 +1,65 @@
+"""From a site's profile to sbatch's options."""
+
+from collections.abc import Mapping
+
+from real_hpc.cluster.clients import ask, client_environment
+from real_hpc.config.site import Site, Stage
+from real_hpc.errors import InputError, JobError
+
+Options = dict[str, str | int | bool]
+
+# sbatch prefers these variables to the options in a script, and so to the profile.
+_OVERRIDING_VARIABLES = {
+    "account": "SBATCH_ACCOUNT",
+    "constraint": "SBATCH_CONSTRAINT",
+    "job-name": "SBATCH_JOB_NAME",
+    "mem": "SBATCH_MEM_PER_NODE",
+    "output": "SBATCH_OUTPUT",
+    "partition": "SBATCH_PARTITION",
+    "qos": "SBATCH_QOS",
+    "time": "SBATCH_TIMELIMIT",
+}
+
+
+def stage_options(site: Site, stage: Stage) -> Options:
+    resources = site.resources(stage)
+    mail_type = "END,FAIL" if stage == "report" else "FAIL"
+    options = {
+        "partition": resources.partition,
+        "account": resources.account,
+        "qos": resources.qos,
+        "nodes": resources.nodes,
+        "ntasks-per-node": max(1, resources.gpu_count) if stage == "train" else 1,
+        "gpus-per-node": resources.gpus_per_node if resources.gpu_count else None,
+        "cpus-per-task": resources.cpus_per_task,
+        "mem": resources.memory,
+        "time": resources.time,
+        "mail-user": site.mail,
+        "mail-type": mail_type if site.mail else None,
+        "requeue": None if "no-requeue" in resources.sbatch else True,
+        **resources.sbatch,
+    }
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def as_arguments(options: Mapping[str, object]) -> list[str]:
+    return [
+        f"--{name}" if value is True else f"--{name}={value}" for name, value in options.items()
+    ]
+
+
+def sbatch_environment(options: Mapping[str, object]) -> dict[str, str]:
+    overriding = {_OVERRIDING_VARIABLES.get(name) for name in options}
+    return {name: value for name, value in client_environment().items() if name not in overriding}
+
+
+def verify_request(stage: Stage, options: Options) -> None:
+    """SLURM accepts some jobs that it can never start; a trial submission tells."""
+    arguments = as_arguments(options)
+    try:
+        ask("sbatch", "--test-only", *arguments, "--wrap=true", env=sbatch_environment(options))
+    except JobError as error:
+        raise InputError(
+            f"The {stage} job cannot be queued: {str(error).rstrip('.')}. It asks for "
+            f"{' '.join(arguments)}. Compare the site profile with what `sinfo` lists."
+        ) from error
