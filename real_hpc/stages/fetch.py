@@ -11,6 +11,7 @@ from real_hpc.config.experiment import AnnotatorConfig, Config, EncoderConfig
 from real_hpc.corpus.procedure import Task
 from real_hpc.errors import InputError, JobError
 from real_hpc.stages import staging
+from real_hpc.stages.annotators import missing_workers, stage_workers
 from real_hpc.stages.fetch_data import stage_data
 from real_hpc.stages.fetch_models import stage_encoder, stage_spacy
 from real_hpc.workspace.lock import exclusive
@@ -35,26 +36,42 @@ def fetch(config: Config, workspace: Workspace, source: Path | None = None) -> N
         with exclusive(workspace.data / ".fetch.lock", "", patience=-1):
             _stage_corpus(config.data.corpus, workspace, source.expanduser())
     _stage(_needs(config, workspace))
+    models = staging.models_folder(workspace)
+    with exclusive(models / ".fetch.lock", "", patience=-1):
+        if missing_workers(config.data.annotator, models):
+            stage_workers(config.data.annotator, models)
 
 
 def ensure_staged(config: Config, workspace: Workspace) -> None:
-    try:
-        _stage(_needs(config, workspace))
-    except JobError as error:
-        raise InputError(f"{error} {_advice(config, workspace)}") from error
+    advice = _advice(config, workspace)
+    _ensure(_needs(config, workspace), config.data.annotator, workspace, advice)
 
 
 def ensure_annotator(annotator: AnnotatorConfig, workspace: Workspace) -> None:
-    try:
-        _stage(_annotator_needs(annotator, workspace))
-    except JobError as error:
-        line = _fetch_line("sample", _annotator_overrides(annotator), workspace)
-        raise InputError(f"{error} {line}") from error
+    advice = _fetch_line("sample", _annotator_overrides(annotator), workspace)
+    _ensure(_annotator_needs(annotator, workspace), annotator, workspace, advice)
 
 
 def require_staged(config: Config, workspace: Workspace) -> None:
-    if missing := [need.name for need in _needs(config, workspace) if not need.is_staged()]:
-        raise InputError(f"Not staged: {', '.join(missing)}. {_advice(config, workspace)}")
+    missing = [need.name for need in _needs(config, workspace) if not need.is_staged()]
+    missing += missing_workers(config.data.annotator, staging.models_folder(workspace))
+    _refuse_if(missing, _advice(config, workspace))
+
+
+def _ensure(
+    needs: Iterator[_Need], annotator: AnnotatorConfig, workspace: Workspace, advice: str
+) -> None:
+    # Workers take gigabytes and their models can run code, so only `fetch` itself stages them.
+    _refuse_if(missing_workers(annotator, staging.models_folder(workspace)), advice)
+    try:
+        _stage(needs)
+    except JobError as error:
+        raise InputError(f"{error} {advice}") from error
+
+
+def _refuse_if(missing: list[str], advice: str) -> None:
+    if missing:
+        raise InputError(f"Not staged: {', '.join(missing)}. {advice}")
 
 
 def _stage(needs: Iterator[_Need]) -> None:
@@ -92,15 +109,6 @@ def _annotator_needs(annotator: AnnotatorConfig, workspace: Workspace) -> Iterat
         partial(stage_spacy, annotator.spacy_model, tagger),
         models,
     )
-    if annotator.tagger == "flair" or "allennlp" in (annotator.frames, annotator.coreference):
-        from real_hpc.stages.annotators import missing_workers, stage_workers
-
-        yield _Need(
-            ", ".join(missing_workers(annotator, models)),
-            lambda: not missing_workers(annotator, models),
-            partial(stage_workers, annotator, models),
-            models,
-        )
 
 
 def _stage_corpus(corpus: Task, workspace: Workspace, source: Path | None) -> None:

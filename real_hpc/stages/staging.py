@@ -40,9 +40,12 @@ def splits_in(folder: Path, corpus: str) -> dict[str, Path]:
 
 
 def sentence_gold(config: Config, workspace: Workspace) -> Path | None:
+    return staged_sentence_gold(workspace) if config.data.corpus == "propara" else None
+
+
+def staged_sentence_gold(workspace: Workspace) -> Path | None:
     folder = workspace.data / "propara"
-    is_there = all((folder / name).is_file() for name in SENTENCE_GOLD_FILES)
-    return folder if config.data.corpus == "propara" and is_there else None
+    return folder if all((folder / name).is_file() for name in SENTENCE_GOLD_FILES) else None
 
 
 def data_is_staged(config: Config, workspace: Workspace) -> bool:
