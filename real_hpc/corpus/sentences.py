@@ -1,6 +1,7 @@
 """Split running text into sentences by rule, in linear time and without a model."""
 
 import re
+import unicodedata
 
 _LIST_MARKER = re.compile(r"(?:[-*\u2022]|\(?\d{1,3}[.)]|step \d{1,3}[.:)])(?:\s+|$)", re.I)
 _CLOSERS = "\"')]\u201d\u2019"
@@ -42,7 +43,11 @@ def _sentences(words: list[str]) -> list[str]:
         elif end == len(words) or _ends_sentence(word, words[end]):
             sentences.append(" ".join(words[start:end]))
             start = end
-    return [sentence for sentence in sentences if any(map(str.isalnum, sentence))]
+    return [sentence for sentence in sentences if any(map(_says_something, sentence))]
+
+
+def _says_something(character: str) -> bool:
+    return character.isalnum() or unicodedata.category(character) == "So"
 
 
 def _has_end_mark(text: str) -> bool:
