@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
@@ -28,17 +28,19 @@ def build_graph(procedure: Procedure, annotation: Annotation) -> Graph:
         NodeKind.ENTITY: find_mentions(procedure.entities, annotation),
         NodeKind.LOCATION: places,
     }
-    # In the order of the text: first word, stop, kind, owner, match.
+    # In the order of the text: first word, stop, kind, owner, match, skipped characters.
     nodes = sorted(
-        (first, stop, kind, owner, match)
+        (first, stop, kind, owner, match, skipped)
         for kind, mentions in by_kind.items()
-        for first, stop, owner, match in mentions
+        for first, stop, owner, match, skipped in mentions
     )
     edges = _same_entity_edges(nodes)
     _add_frame_edges(edges, nodes, annotation.frames)
-    table = _table(
-        [(words[n[0]].start, words[n[1] - 1].end, words[n[0]].step, *n[2:]) for n in nodes], 6
-    )
+    rows = [
+        (words[first].start + skipped, words[stop - 1].end, words[first].step, kind, owner, match)
+        for first, stop, kind, owner, match, skipped in nodes
+    ]
+    table = _table(rows, 6)
     labels = _table(list(edges.values()), 3)
     return Graph(
         node_spans=table[:, :2].copy(),
@@ -70,7 +72,7 @@ def _actions(annotation: Annotation) -> list[Mention]:
 
 def _same_entity_edges(nodes: Sequence[Sequence[int]]) -> _Edges:
     mentions = defaultdict(list)
-    for node, (_, _, kind, owner, _) in enumerate(nodes):
+    for node, (_, _, kind, owner, _, _) in enumerate(nodes):
         if kind == NodeKind.ENTITY:
             mentions[owner].append(node)
     label = (EdgeKind.SAME_ENTITY, Role.NONE, Role.NONE)
@@ -85,29 +87,23 @@ def _same_entity_edges(nodes: Sequence[Sequence[int]]) -> _Edges:
 def _add_frame_edges(
     edges: _Edges, nodes: Sequence[Sequence[int]], frames: Sequence[Frame]
 ) -> None:
-    firsts = [node[0] for node in nodes]
+    # A mention lies where its last word does, so "melted butter" is where "butter" is.
+    lasts = sorted((each[1] - 1, n) for n, each in enumerate(nodes) if each[2] != NodeKind.ACTION)
+    last_words, mention_nodes = [last for last, _ in lasts], [node for _, node in lasts]
     action_of = {
         word: node
-        for node, (first, stop, kind, _, _) in enumerate(nodes)
+        for node, (first, stop, kind, _, _, _) in enumerate(nodes)
         if kind == NodeKind.ACTION
         for word in range(first, stop)
     }
-
-    def mentions_in(start: int, stop: int) -> Iterator[int]:
-        # By its last word, so that "melted butter" lies where "butter" does.
-        for node in range(bisect_left(firsts, start - 8), bisect_left(firsts, stop)):
-            if start < nodes[node][1] <= stop and nodes[node][2] != NodeKind.ACTION:
-                yield node
 
     for verb, arguments in frames:
         action = action_of[verb]
         earlier: dict[int, Role] = {}
         for role, span in arguments:
-            start, stop = (
-                max(span.start, verb - ARGUMENT_REACH),
-                min(span.stop, verb + ARGUMENT_REACH),
-            )
-            mentions = [node for node in mentions_in(start, stop) if node not in earlier]
+            start = bisect_left(last_words, max(span.start, verb - ARGUMENT_REACH))
+            stop = bisect_left(last_words, min(span.stop, verb + ARGUMENT_REACH))
+            mentions = [node for node in mention_nodes[start:stop] if node not in earlier]
             for node in mentions:
                 edges.setdefault((action, node), (EdgeKind.ARGUMENT, Role.NONE, role))
                 for other, other_role in earlier.items():

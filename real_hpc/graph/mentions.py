@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from real_hpc.corpus.procedure import aliases
 from real_hpc.graph.annotation import Annotation, Word
 from real_hpc.graph.graph import Match
-from real_hpc.graph.terms import DETERMINERS, Terms, terms, without_determiner
+from real_hpc.graph.parse import NOUNS
+from real_hpc.graph.terms import FUNCTION_WORDS, Terms, terms, without_determiner
 
-_FUNCTION_WORDS = DETERMINERS | {"and", "or", "of", "in", "with", "from", "for", "to", "on"}
+_AFTER_THE_HEAD = frozenset({"in", "with", "from", "for", "to", "on", "at"})
 
 
 class Mention(NamedTuple):
@@ -17,6 +19,7 @@ class Mention(NamedTuple):
     stop: int
     owner: int  # its entity or candidate
     match: Match = Match.NONE
+    skipped: int = 0  # characters of its first word that are no part of it
 
 
 def find_mentions(entities: Sequence[str], annotation: Annotation) -> list[Mention]:
@@ -93,14 +96,19 @@ def _partial_mentions(
         parts = {
             part
             for name in its_names
-            for part in (terms(name)[-1:] if entity in named else terms(name))
-            if part.isalpha() and len(part) > 1 and part not in _FUNCTION_WORDS
+            for part in (_head(terms(name)) if entity in named else terms(name))
+            if part.isalpha() and len(part) > 1 and part not in FUNCTION_WORDS
         }
         found = {first for part in parts for first, _ in text.find((part,))}
         for index in sorted(found - taken if entity in named else (found - taken) or found):
-            if text.words[index].pos in ("NOUN", "PROPN"):
+            if text.words[index].pos in NOUNS:
                 mentions.append(Mention(index, index + 1, entity, Match.PARTIAL))
     return mentions
+
+
+def _head(name: Terms) -> Terms:
+    """The "energy" of "light energy" and of "energy from the sun"."""
+    return tuple(takewhile(lambda term: term not in _AFTER_THE_HEAD, name))[-1:]
 
 
 def _pronoun_mentions(annotation: Annotation, mentions: list[Mention]) -> list[Mention]:
@@ -128,8 +136,12 @@ def _pronoun_mentions(annotation: Annotation, mentions: list[Mention]) -> list[M
 
 
 def _core(phrase: range, words: Sequence[Word]) -> Iterator[int]:
-    """The words of a phrase that say what it is: "the water in the lake" is not the lake."""
+    """The words of a phrase that say what it is: "the water in the lake" is not the lake.
+
+    Nor is "the spark plug" the spark.
+    """
     for index in phrase:
         if words[index].pos == "ADP" and words[index].lemma != "of":
             return
-        yield index
+        if index + 1 not in phrase or words[index + 1].pos not in NOUNS:
+            yield index

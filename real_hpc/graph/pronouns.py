@@ -33,7 +33,9 @@ def _antecedent(parse: Parse, pronoun: int, resolved: dict[int, int]) -> int | N
         if words[index].pos not in NOUNS and index not in resolved:
             continue
         # In "Water covers it", "it" is anything but the water.
-        if heads[index] == heads[pronoun] and "sel" not in text:
+        verb = heads[pronoun]
+        is_described = relations[verb] == "relcl" and heads[verb] == index
+        if (heads[index] == verb or is_described) and "sel" not in text:
             continue
         distance = words[pronoun].step - words[index].step
         salience = _SALIENCE[relations[index]] - _FADING_PER_SENTENCE * distance

@@ -30,6 +30,7 @@ _IRREGULAR_PLURALS = {
 DETERMINERS = frozenset(
     {"a", "an", "the", "your", "his", "their", "my", "another", "other", "this", "that"}
 )
+FUNCTION_WORDS = DETERMINERS | {"and", "or", "of", "in", "with", "from", "for", "to", "on", "at"}
 
 Terms = tuple[str, ...]
 
@@ -37,11 +38,10 @@ Terms = tuple[str, ...]
 @lru_cache(maxsize=2**16)
 def terms(text: str) -> Terms:
     """The words of `text` without case, accents or number."""
-    plain = "".join(
-        character
-        for character in unicodedata.normalize("NFKD", text.casefold().replace("\u2019", "'"))
-        if not unicodedata.combining(character)
-    )
+    plain = text.casefold().replace("\u2019", "'")
+    if not plain.isascii():
+        decomposed = unicodedata.normalize("NFKD", plain)
+        plain = "".join(each for each in decomposed if not unicodedata.combining(each))
     return tuple(map(_without_number, _PIECE.findall(plain)))
 
 

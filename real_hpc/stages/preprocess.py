@@ -13,12 +13,12 @@ from real_hpc.errors import InputError, JobError
 from real_hpc.graph.annotation import Annotator
 from real_hpc.graph.annotators import open_annotator
 from real_hpc.graph.build import build_graph
-from real_hpc.graph.coverage import coverage
 from real_hpc.graph.graph import Example
 from real_hpc.graph.workers.backends import worker_identity
 from real_hpc.shards.manifest import MANIFEST, ShardSet, write_manifest
 from real_hpc.shards.plan import ShardPlan
 from real_hpc.shards.shard import FORMAT_VERSION, write_shard
+from real_hpc.stages.coverage import coverage
 from real_hpc.stages.staging import models_folder, split_files
 from real_hpc.workspace.fingerprint import file_digest, fingerprint, source_digest
 from real_hpc.workspace.lock import exclusive

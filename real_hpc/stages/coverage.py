@@ -8,7 +8,7 @@ import numpy as np
 from real_hpc.corpus.procedure import ABSENT, UNKNOWN
 from real_hpc.graph.graph import EdgeKind, Example, NodeKind
 from real_hpc.graph.places import match_place
-from real_hpc.graph.terms import terms, without_determiner
+from real_hpc.scoring.document import normal_place
 
 
 def coverage(examples: Iterable[Example]) -> dict[str, int | float | None]:
@@ -41,7 +41,7 @@ def _counts(example: Example) -> dict[str, int]:
         for before, place in zip((None, *track.locations), track.locations, strict=False)
         if place not in (before, ABSENT, UNKNOWN)
     ]
-    offered = set(map(terms, graph.candidates))
+    offered = set(map(normal_place, graph.candidates))
     return {
         "procedures": 1,
         "sentences": len(procedure.sentences),
@@ -53,6 +53,6 @@ def _counts(example: Example) -> dict[str, int]:
         "mentions": len(mentions),
         "joined": int(np.isin(mentions, arguments).sum()),
         "places": len(places),
-        "exact": sum(terms(without_determiner(place)) in offered for place in places),
+        "exact": sum(normal_place(place) in offered for place in places),
         "near": sum(match_place(place, graph.candidates) is not None for place in places),
     }
