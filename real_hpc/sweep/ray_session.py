@@ -65,8 +65,10 @@ def private_ray(slots: int) -> Iterator[Path]:
 def _start(home: Path, slots: int) -> None:
     # Without this file Ray probes the metadata addresses of three clouds.
     (home / "ray_bootstrap_config.yaml").write_text("{}\n")
-    (home / ".ray").mkdir()
-    (home / ".ray" / "auth_token").write_text(secrets.token_hex())
+    token = home / ".ray" / "auth_token"
+    token.parent.mkdir(mode=0o700)
+    token.touch(mode=0o600)
+    token.write_text(secrets.token_hex())
     # Ray's processes keep these. The jobs that we start afterwards get the user's own again.
     private = {"HOME": str(home), "PYTHONUSERBASE": site.getuserbase(), "OMP_NUM_THREADS": "1"}
     with _environment(private):

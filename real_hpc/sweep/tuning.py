@@ -57,6 +57,10 @@ class _OnFailure(tune.Stopper):
     def stop_all(self) -> bool:
         return self._scheduler.failure is not None
 
+    def __getstate__(self) -> dict[str, object]:
+        """Tune pickles its stopper into snapshots, which nothing reads."""
+        return {}
+
 
 def run_trials(
     trials: Sequence[Trial], supervisor: Supervisor, halving: Halving | None, scratch: Path
