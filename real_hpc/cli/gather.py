@@ -31,7 +31,7 @@ def gather(
     target = write_report(folders, home, _baselines(baseline or []))
     for problem in read_record(target / "report.json")["problems"]:
         print(printable(f"{problem['run']}: {problem['problem']}"), file=sys.stderr)
-    print(f"Report: {target}")
+    print(f"Report: {target / 'report.html'}")
 
 
 def _baselines(arguments: list[str]) -> dict[str, Path]:

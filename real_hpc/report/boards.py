@@ -10,6 +10,7 @@ import numpy as np
 
 from real_hpc.errors import InputError
 from real_hpc.report import statistics
+from real_hpc.report.mistakes import costs
 from real_hpc.report.rescoring import Rescorer, Scored
 from real_hpc.report.statistics import Floats, Tallies
 from real_hpc.report.text import counted
@@ -18,6 +19,7 @@ from real_hpc.scoring.document import LISTS
 from real_hpc.scoring.printing import MEASURES, SENTENCE_MEASURES
 from real_hpc.workspace.records import Record
 
+MOST_LEADING = 8
 CORPUS_NAMES = {"propara": "ProPara", "recipes": "Recipes", "sample": "Sample", None: "Own data"}
 
 
@@ -43,6 +45,11 @@ class Board:
     split: str
     example: Scored
     variants: list[Variant] = field(default_factory=list)
+
+    @property
+    def leading(self) -> list[Variant]:
+        """The systems whose errors are shown: not a search's losers, unless there is no other."""
+        return ([v for v in self.variants if v.is_final] or self.variants)[:MOST_LEADING]
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -88,6 +95,8 @@ class Board:
             }
         if sentences := [s.sentence for s in seeds if s.sentence]:
             summary["sentence"] = {m: spread([s[m] for s in sentences]) for m in SENTENCE_MEASURES}
+        if variant in self.leading:
+            summary["errors"] = costs(seeds)
         return summary
 
 

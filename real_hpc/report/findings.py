@@ -41,7 +41,7 @@ class Findings:
         if pruned := [planned.name for planned, _ in self.listing.runs if planned.pruned]:
             yield f"Stopped early by the search: {'; '.join(pruned)}."
         if len(codes := {a.code for run in self.runs for a in run.provenance.attempts}) > 1:
-            yield f"These runs were made by {len(codes)} versions of the code: see the table of runs."
+            yield f"These runs were made by {len(codes)} versions of the code."
         differing = (run for run in self.runs if run.provenance.data_differs_from_published)
         for corpus in sorted({CORPUS_NAMES[run.config.data.corpus] for run in differing}):
             yield f"This copy of {corpus} differs from the published files, and so may its scores."

@@ -45,6 +45,24 @@ def score_tables(findings: Findings) -> Iterator[Table]:
             )
 
 
+def error_tables(findings: Findings) -> Iterator[Table]:
+    note = (
+        "Points lost, as the mean of precision's and recall's, so a column adds up to 100 less "
+        'the mean of the two. "Not named" is a participant that the step\'s sentence does not name.'
+    )
+    for board in findings.boards:
+        names = [variant.name for variant in board.leading]
+        columns = [
+            {(e["list"], e["cause"]): (e["precision"] + e["recall"]) / 2 for e in errors}
+            for errors in (board.summaries[name]["errors"] for name in names)
+        ]
+        causes = dict.fromkeys(cause for column in columns for cause in column)
+        rows = [[*cause, *(percent(c.get(cause, 0)) for c in columns)] for cause in causes]
+        rows.append(["all", "", *(percent(sum(column.values())) for column in columns)])
+        headings = ["List", "Cause", *names]
+        yield Table(f"{board.title}: errors by list and cause", headings, rows, note, (0, 1))
+
+
 def problem_table(findings: Findings) -> Table:
     rows = [[problem["run"], problem["problem"]] for problem in findings.listing.problems]
     return Table("Missing, failed or damaged", ["Run", "Problem"], rows, words=(0, 1))

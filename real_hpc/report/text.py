@@ -22,6 +22,8 @@ def counted(count: int, noun: str) -> str:
 
 def step_cell(track: Track, step: int) -> str:
     """The place after `step`, and the action if something happens. Step 0 is the start."""
+    if step >= len(track.locations):
+        return "(no row)"
     action = track.actions[step - 1] if step else "NONE"
     place = track.locations[step]
     return place if action in ("NONE", "O") else f"{place} ({action.lower()})"

@@ -87,12 +87,12 @@ def _sum_of_best(events: list[Event], others: list[Event]) -> float:
     for other in others:
         by_step.setdefault(other.step, []).append(other)
     return _plain_sum(
-        max((_event_score(event, other) for other in by_step.get(event.step, ())), default=0.0)
+        max((event_score(event, other) for other in by_step.get(event.step, ())), default=0.0)
         for event in events
     )
 
 
-def _event_score(one: Event, other: Event) -> float:
+def event_score(one: Event, other: Event) -> float:
     names = zip(one.participants, other.participants, strict=True)
     places = zip(one.places, other.places, strict=True)
     return _mean(
@@ -112,3 +112,6 @@ def _group_score(one: str, other: str, normalise: Callable[[str], str]) -> float
     shared = sum(not a.isdisjoint(b) for a in ones for b in others)
     union = len(ones) + len(others) - shared
     return shared / union if union else 1.0
+
+
+_event_score = event_score

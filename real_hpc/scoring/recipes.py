@@ -20,7 +20,7 @@ def recipes_scores(predicted: ActionTable, gold: ActionTable) -> dict[str, Any]:
 
 
 def recipe_counts(predicted: RecipeRows, gold: RecipeRows) -> Counts:
-    found, wanted = _changes(predicted), _changes(gold)
+    found, wanted = location_changes(predicted), location_changes(gold)
     return Counts(len(found), len(wanted), len(found & wanted))
 
 
@@ -30,7 +30,7 @@ def recipe_totals(recipes: Iterable[Counts]) -> dict[str, Any]:
     return total._asdict() | rounded_scores(*shares)
 
 
-def _changes(recipe: RecipeRows) -> set[tuple[str, int, str]]:
+def location_changes(recipe: RecipeRows) -> set[tuple[str, int, str]]:
     return {
         (ingredient, step, row.after)
         for ingredient, rows in recipe.items()

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from real_hpc.report import formats
 from real_hpc.report.findings import find
-from real_hpc.report.tables import problem_table, run_table, score_tables
+from real_hpc.report.page import html
+from real_hpc.report.plots import pictures
+from real_hpc.report.tables import error_tables, problem_table, run_table, score_tables
 from real_hpc.stages.staging import staged_sentence_gold
 from real_hpc.workspace.fingerprint import fingerprint
 from real_hpc.workspace.paths import Workspace
@@ -21,11 +23,19 @@ def gather(
     name = ", ".join(folder.name for folder in folders[:3]) + (", ..." if folders[3:] else "")
     findings = find(name, folders, baselines or {}, staged_sentence_gold(workspace))
     target = folders[0] if len(folders) == 1 else _joint_folder(folders, workspace)
-    notes, scores = list(findings.notes()), list(score_tables(findings))
-    everything = [t for t in (problem_table(findings), *scores, run_table(findings)) if t.rows]
-    texts = {
-        "report.md": formats.markdown(name, notes, everything),
-        "report.tex": formats.latex(name, notes, scores),
+    parts = {
+        "Problems": [problem_table(findings)],
+        "Scores": score_tables(findings),
+        "Errors": error_tables(findings),
+        "Training": [run_table(findings)],
+    }
+    sections = {title: [table for table in part if table.rows] for title, part in parts.items()}
+    tables = [table for section in sections.values() for table in section]
+    notes, drawn = list(findings.notes()), list(pictures(findings))
+    texts = {f"figures/{picture.file}": picture.svg for picture in drawn} | {
+        "report.html": html(findings, sections, drawn),
+        "report.md": formats.markdown(name, notes, tables),
+        "report.tex": formats.latex(name, notes, tables),
         "report.csv": formats.spreadsheet(formats.score_rows(findings), ["variant"]),
     }
     for file, text in texts.items():
