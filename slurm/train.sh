@@ -1,7 +1,7 @@
 #!/bin/bash
 # Train one run, on whatever sbatch allocates:
 #
-#     sbatch [--nodes=2 --gpus-per-node=4 --cpus-per-task=16 --time=4:00:00 ...] \
+#     sbatch [--nodes=2 --gpus-per-node=4 --cpus-per-task=16 --mem=32G --time=4:00:00 ...] \
 #         slurm/train.sh [CONFIG] [KEY=VALUE]... [--name NAME] [--workspace DIR]
 #
 # CONFIG is propara by default; stage it first with `real-hpc fetch CONFIG`.
@@ -9,7 +9,7 @@
 #
 #SBATCH --job-name=real-hpc-train
 #SBATCH --cpus-per-task=4
-#SBATCH --mem-per-cpu=2G
+#SBATCH --mem=12G
 #SBATCH --requeue
 #SBATCH --open-mode=append
 #SBATCH --signal=B:USR2@120

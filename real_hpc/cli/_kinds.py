@@ -13,6 +13,7 @@ from real_hpc.workspace.paths import Workspace
 KINDS = {
     "run": "real_hpc.cluster.runs",
     "shards": "real_hpc.cluster.shard_jobs",
+    "prediction": "real_hpc.cluster.predict",
     "sweep": "real_hpc.sweep.status",
     "trial": "real_hpc.sweep.trial_status",
     "schedule": "real_hpc.cluster.nightly_status",

@@ -45,7 +45,7 @@ def without_job_defaults() -> dict[str, str]:
 
 def client_environment() -> dict[str, str]:
     """Ours, without what would filter a listing, or leak from this job into another."""
-    leaking: tuple[str, ...] = ("SQUEUE_", "SCANCEL_", "SLURM_TIME_FORMAT")
+    leaking: tuple[str, ...] = ("SQUEUE_", "SINFO_", "SCANCEL_", "SLURM_TIME_FORMAT")
     if "SLURM_JOB_ID" in os.environ:
         leaking += ("SLURM_", "SLURMD_", "SRUN_", "SUBMITIT_", "CUDA_VISIBLE_DEVICES")
     return {

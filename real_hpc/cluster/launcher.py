@@ -15,11 +15,14 @@ from real_hpc.errors import InputError
 # What rank.py prints, and what srun prints for a task that could say nothing.
 _RANK_ENDED = re.compile(r"real-hpc: (rank \d+ on \S+ (stopped|failed): .*)")
 _TASK_DIED = re.compile(r"srun: error: (\S+): tasks? ([\d,-]+): (.*)")
+# The other ranks fail on a lost node minutes before SLURM gives it up and requeues the job.
+_NODE_LOST = re.compile(r"srun: error: (Node failure on|Timed out waiting for job step)")
 _STOPPING_SIGNALS = ("Terminated", "User defined signal", "Interrupt")
 
 
 @dataclass(frozen=True)
 class Ending:
+    # Through no fault of the run's, so that another start can carry on.
     stopped: bool
     cause: str
 
@@ -43,13 +46,21 @@ class Launch:
         )
         self._said: list[Ending] = []
         self._deaths: list[Ending | None] = []
+        self._lost_a_node = False
         self._reader = threading.Thread(target=self._relay_output, daemon=True)
         self._reader.start()
 
     def wait(self) -> Ending | None:
-        """None for success. Else the first mishap, since the other ranks fall because of it."""
+        """None for success."""
         code = self.srun.wait()
         self._reader.join()
+        ending = self._first_mishap(code)
+        if ending and self._lost_a_node:
+            return Ending(True, f"a node gave no answer, after {ending.cause}")
+        return ending
+
+    def _first_mishap(self, code: int) -> Ending | None:
+        """The other ranks fall because of it."""
         if self._deaths and self._deaths[0]:
             return self._deaths[0]
         if self._said:
@@ -64,6 +75,8 @@ class Launch:
                 node, rank, how = died.groups()
                 death = Ending(how.startswith(_STOPPING_SIGNALS), f"rank {rank} on {node}: {how}")
                 self._deaths.append(None if how.startswith("Exited") else death)
+            elif _NODE_LOST.search(line):
+                self._lost_a_node = True
             # On a full disk the log is lost, but the ranks must not block on their output.
             with suppress(OSError):
                 print(line, end="", file=sys.stderr, flush=True)

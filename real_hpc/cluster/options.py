@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from real_hpc.cluster.clients import ask, client_environment
+from real_hpc.cluster.partitions import describe, in_minutes, list_partitions, named
 from real_hpc.config.site import Site, Stage
 from real_hpc.errors import InputError, JobError
 
@@ -54,12 +55,21 @@ def sbatch_environment(options: Mapping[str, object]) -> dict[str, str]:
 
 
 def verify_request(stage: Stage, options: Options) -> None:
-    """SLURM accepts some jobs that it can never start; a trial submission tells."""
+    """SLURM accepts some jobs that it can never start; a trial submission tells of most."""
     arguments = as_arguments(options)
     try:
         ask("sbatch", "--test-only", *arguments, "--wrap=true", env=sbatch_environment(options))
     except JobError as error:
         raise InputError(
             f"The {stage} job cannot be queued: {str(error).rstrip('.')}. It asks for "
-            f"{' '.join(arguments)}. Compare the site profile with what `sinfo` lists."
+            f"{' '.join(arguments)}. Compare the site profile with the partitions: "
+            f"{describe(list_partitions())}."
         ) from error
+    # A QoS may lift a partition's limits.
+    if "time" in options and "qos" not in options:
+        wanted = named(list_partitions(), str(options.get("partition", "")))
+        if wanted and all(each.minutes < in_minutes(str(options["time"])) for each in wanted):
+            raise InputError(
+                f"The {stage} job would wait for ever: its time {options['time']} is beyond the "
+                f"limit of {describe(wanted)}. Lower `time`; training requeues itself at its limit."
+            )

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import submitit
 
-from real_hpc.cluster.clients import one_line
+from real_hpc.cluster.clients import ask, one_line
 from real_hpc.cluster.frozen import PYTHON, freeze_code, use_code_line
 from real_hpc.cluster.jobs import Job, folder_tag, job_files, job_name, log_file, record_jobs
 from real_hpc.cluster.options import (
@@ -80,11 +80,17 @@ class Submitter:
             for first in range(count)
         ]
         jobs: list[Job] = []
-        for first in range(0, count, self.site.max_array_size):
-            part = tasks[first : first + self.site.max_array_size]
+        size = self.site.max_array_size if self.dry_run else self._array_size()
+        for first in range(0, count, size):
+            part = tasks[first : first + size]
             # One array at a time, so that the throttle holds for them all.
             jobs.append(self._submit(stage, part, after_ok, [*after_any, *jobs[-1:]], {}, True))
         return jobs
+
+    def _array_size(self) -> int:
+        limits = re.findall(r"^MaxArraySize += (\d+)", ask("scontrol", "show", "config"), re.M)
+        # One task is a plain job, which a site without arrays takes too.
+        return max(1, min([self.site.max_array_size, *map(int, limits)]))
 
     def _room_in_queue(self) -> int | None:
         if self.site.max_queued_jobs is None:

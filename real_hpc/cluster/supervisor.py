@@ -42,11 +42,11 @@ class _Supervisor:
         self.job_id = os.environ["SLURM_JOB_ID"]
         self.signals: list[int] = []
         self.stop_at = math.inf
+        self.terminated = False
 
     def start(self) -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, lambda received, _frame: self.signals.append(received))
-        print(f"Job {self.job_id}, start {restart_count() + 1}: {self.run.path}", flush=True)
         try:
             self._train()
         except Exception as error:
@@ -74,17 +74,19 @@ class _Supervisor:
                 self.stop_at = time.monotonic() + REPEAT_SIGNAL_SECONDS
             time.sleep(POLL_SECONDS)
         ending = launch.wait()
+        self.terminated |= signal.SIGTERM in self.signals
         if ending and not is_finished(self.config, self.run):
             self._leave(ending)
 
     def _heed(self, number: int) -> None:
+        self.terminated |= number == signal.SIGTERM
         delay = 0.0
         # If SLURM gives no answer, saving is still right.
         with suppress(JobError):
             allocation = Allocation.ask()
             if allocation.fate == "evicted":
                 # SIGKILL follows in seconds, and may come before the ranks have saved.
-                self._requeue(allocation)
+                self._requeue(allocation, "its time limit")
             elif allocation.fate == "running" and number == signal.SIGUSR2:
                 delay = allocation.seconds_to_carry_on()
         print(f"{signal.Signals(number).name}: stopping in {delay:.0f} s.", flush=True)
@@ -92,21 +94,22 @@ class _Supervisor:
 
     def _leave(self, ending: Ending) -> NoReturn:
         allocation = Allocation.ask()
-        if allocation.fate == "running" and not ending.stopped:
+        # An srun that gets SIGTERM along with us kills the ranks.
+        if allocation.fate == "running" and not (ending.stopped or self.terminated):
             raise JobError(ending.cause)
-        if self._requeue(allocation):
-            print(f"Job {self.job_id} is requeued.", flush=True)
+        if self._requeue(allocation, ending.cause):
+            print(f"Job {self.job_id} is requeued: {ending.cause}", flush=True)
             sys.exit(0)
         self._write_outcome("cancelled", f"job {self.job_id} was cancelled")
         sys.exit(1)
 
-    def _requeue(self, allocation: Allocation) -> bool:
+    def _requeue(self, allocation: Allocation, cause: str) -> bool:
         # Being preempted is no fault of the job's.
         ours_to_decide = allocation.fate in ("running", "evicted") and not allocation.preempted
         if ours_to_decide and self._fruitless_starts() >= MAX_FRUITLESS_STARTS:
             raise JobError(
                 f"job {self.job_id} was stopped {MAX_FRUITLESS_STARTS} times in a row before it "
-                "had got any further. Give it a longer time limit."
+                f"had got any further (last: {cause}). If time ran out, give it a longer limit."
             )
         try:
             return allocation.requeue()

@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import socket
 import sys
 import tempfile
 import threading
@@ -42,6 +43,8 @@ class Task:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         signal.signal(signal.SIGCONT, signal.SIG_DFL)
         signal.signal(signal.SIGUSR2, self._warned)
+        start = f"Job {own_task_id()} on {socket.gethostname()}, start {restart_count() + 1}"
+        print(f"{start}: {', '.join(self.work)}", flush=True)
         ending = ending_file(self.folder, own_task_id())
         ending.unlink(missing_ok=True)
         failed = {}

@@ -18,6 +18,8 @@ _STAGE_DEFAULTS: dict[Stage, dict[str, Any]] = {
     "predict": {"cpus_per_task": 4, "memory": "8G"},
     "driver": {"cpus_per_task": 1, "memory": "4G"},
 }
+# Each GPU has a process, and each process a copy of the model.
+_GIGABYTES_PER_GPU = 6
 _MANAGED_OPTIONS = {"array", "dependency", "error", "job-name", "output", "signal", "wrap"}
 _OPTIONS_WITH_KEYS = {
     "account": "account",
@@ -139,8 +141,11 @@ class Site(Resources):
         values["setup"] = (*self.setup, *own.get("setup", ()))
         if stage != "train":
             values["nodes"] = 1
+        gpus = Resources.model_validate(values).gpu_count
         if values["sbatch"].keys() & {"mem-per-cpu", "mem-per-gpu"}:
             values["memory"] = None
+        elif gpus > 1 and "memory" not in common | own:
+            values["memory"] = f"{_GIGABYTES_PER_GPU * gpus}G"
         return Resources.model_validate(values)
 
 
