@@ -1,5 +1,6 @@
 # The paper's ablations on ProPara: one head, or both, reads the nodes from before the graph.
 base: propara-paper
+layout: paper
 variants:
   REAL: {}
   -Location: {model.graph_for_location: false}

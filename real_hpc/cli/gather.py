@@ -17,6 +17,9 @@ def gather(
     baseline: Annotated[
         list[str] | None, typer.Option(metavar="NAME=FILE", help="Another system's action file.")
     ] = None,
+    paper: Annotated[
+        bool, typer.Option("--paper", help="Add the paper's tables, with these runs beside them.")
+    ] = False,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Rescore runs and sweeps, and write report.{html,md,json,csv,tex} with error bars."""
@@ -28,7 +31,7 @@ def gather(
 
     home = Workspace(workspace)
     folders = [find_folder(name, home) for name in names]
-    target = write_report(folders, home, _baselines(baseline or []))
+    target = write_report(folders, home, _baselines(baseline or []), paper)
     for problem in read_record(target / "report.json")["problems"]:
         print(printable(f"{problem['run']}: {problem['problem']}"), file=sys.stderr)
     print(f"Report: {target / 'report.html'}")

@@ -17,7 +17,8 @@ _TEX_PREAMBLE = r"""% Each table stands alone, and needs only booktabs and the T
 \usepackage[landscape,margin=15mm]{geometry}
 \begin{document}
 """
-_TEX_ROWS_PER_TABLE = 36
+_TEX_ROWS_PER_TABLE = 30
+_TEX_LONGEST_UNWRAPPED = 45
 _TEX_SYMBOLS = {
     **{symbol: "\\" + symbol for symbol in "#$%&_{}"},
     # Braces keep these from forming ligatures, or from being read as an argument of \\.
@@ -108,7 +109,11 @@ def _tex_table(table: Table, rows: Sequence[Sequence[str]]) -> str:
     def line(cells: Sequence[str]) -> str:
         return " & ".join(map(_tex, cells)) + r" \\"
 
-    columns = "".join("l" if n in table.words else "r" for n in range(len(table.headings)))
+    def column(n: int) -> str:
+        is_long = max(len(row[n]) for row in (table.headings, *rows)) > _TEX_LONGEST_UNWRAPPED
+        return "r" if n not in table.words else "p{72mm}" if is_long else "l"
+
+    columns = "".join(map(column, range(len(table.headings))))
     caption = f"{table.title}. {table.note}".strip()
     return "\n".join(
         [

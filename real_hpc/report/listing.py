@@ -36,8 +36,7 @@ class _Plan(BaseModel):
 class Listing:
     runs: list[tuple[Planned, RunFolder]] = field(default_factory=list)
     winners: list[str] = field(default_factory=list)
-    # For the paper's layout: what the names of that sweep's variants start with.
-    paper_prefix: str | None = None
+    has_paper_layout: bool = False
     problems: list[dict[str, str]] = field(default_factory=list)
 
     def complain(self, run: str, problem: object) -> None:
@@ -93,5 +92,4 @@ def _add_sweep(listing: Listing, folder: Path, prefix: str) -> None:
         listing.runs.append((entry.model_copy(update=names), RunFolder(path)))
     if plan.winner:
         listing.winners.append(prefix + plan.winner)
-    if plan.layout == "paper" and listing.paper_prefix is None:
-        listing.paper_prefix = prefix
+    listing.has_paper_layout |= plan.layout == "paper"

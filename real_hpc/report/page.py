@@ -1,7 +1,7 @@
 """report.html: one file that needs no network."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -21,7 +21,7 @@ MOST_PARAGRAPHS = 500
 
 
 def html(
-    findings: Findings, sections: dict[str, Sequence[Table]], pictures: Sequence[Picture]
+    findings: Findings, sections: Mapping[str, Sequence[Table]], pictures: Sequence[Picture]
 ) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),

@@ -16,10 +16,14 @@ RESAMPLES = 10_000
 _CELLS_AT_ONCE = 1_000_000
 
 
-def f1_of(sums: Floats) -> Floats:
-    """[..., 4] to [...]."""
+def measures_of(sums: Floats) -> tuple[Floats, Floats, Floats]:
+    """[..., 4] to precision, recall and F1, each [...]."""
     precision, recall = _ratio(sums[..., 0], sums[..., 1]), _ratio(sums[..., 2], sums[..., 3])
-    return _ratio(2 * precision * recall, precision + recall)
+    return precision, recall, _ratio(2 * precision * recall, precision + recall)
+
+
+def f1_of(sums: Floats) -> Floats:
+    return measures_of(sums)[-1]
 
 
 def resampled_f1(systems: Sequence[Tallies]) -> list[Floats]:

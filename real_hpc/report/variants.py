@@ -36,19 +36,19 @@ def group_runs(runs: Sequence[Run], listing: Listing) -> list[Variant]:
     for run in runs:
         groups[run.planned.variant, _identity(run)].append(run)
     variants: dict[str, Variant] = {}
-    for (planned_name, _), members in groups.items():
+    for (planned_name, _), alike in groups.items():
+        members = _without_repeats(alike, listing)
         name = planned_name or _common_name(members)
         if name in variants:
             taken, numbered = variants[name], (f"{name} ({number})" for number in count(2))
             name = next(candidate for candidate in numbered if candidate not in variants)
             if planned_name and taken.runs[0].planned.variant:
                 _explain_split(members, name, taken, listing)
-        kept = _without_repeats(members, listing)
-        variants[name] = Variant(name, kept, by_split_and_seed(kept, listing))
+        variants[name] = Variant(name, members, _by_split_and_seed(members, listing))
     return list(variants.values())
 
 
-def by_split_and_seed(runs: Sequence[Run], listing: Listing) -> dict[str, dict[int, Scored]]:
+def _by_split_and_seed(runs: Sequence[Run], listing: Listing) -> dict[str, dict[int, Scored]]:
     seeds: dict[int, list[Run]] = defaultdict(list)
     for run in runs:
         seeds[run.config.train.seed].append(run)
