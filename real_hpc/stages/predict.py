@@ -66,10 +66,13 @@ def load(
 
 def predict(model: Path, request: Request, workspace: Workspace, device: str = "auto") -> Counts:
     open_tracker = partial(load, model, device=device, workspace=workspace.root)
-    return predict_with(open_tracker, request, read_spec(model).task)
+    show_progress = bool(request.output) and sys.stderr.isatty()
+    return predict_with(open_tracker, request, read_spec(model).task, show_progress)
 
 
-def predict_with(open_tracker: Callable[[], Tracker], request: Request, task: Task) -> Counts:
+def predict_with(
+    open_tracker: Callable[[], Tracker], request: Request, task: Task, show_progress: bool
+) -> Counts:
     # All is checked before anything is tracked, and a pipe cannot be read twice.
     with writing(request.output) as output, TemporaryFile() as checked:
         counts = check_inputs(request, task, checked.write)
@@ -79,7 +82,7 @@ def predict_with(open_tracker: Callable[[], Tracker], request: Request, task: Ta
             if request.format == "table":
                 _print_tables(results)
             else:
-                shown = _with_progress(results, counts.accepted) if request.output else results
+                shown = _with_progress(results, counts.accepted) if show_progress else results
                 output.writelines(encoded(result, request.format) for result in shown)
     return counts
 
@@ -107,8 +110,6 @@ def _rejecting(path: Path | None) -> Iterator[Rejects | None]:
 
 
 def _with_progress(results: Iterable[TrackedProcedure], total: int) -> Iterable[TrackedProcedure]:
-    if not sys.stderr.isatty():
-        return results
     return track(results, "Tracking", total, console=Console(stderr=True), transient=True)
 
 

@@ -105,6 +105,7 @@ def predict_part(plan: Plan, index: int, workspace: Workspace, device: str) -> N
     """One task of a job array. It reads no input but its own part."""
     if plan.tracks(index).exists():
         return
+    started = time.monotonic()
     if _model_digest(plan.model) != plan.model_digest:
         raise JobError(f"{plan.model} has changed since the submission. Run the command again.")
     with (
@@ -113,11 +114,12 @@ def predict_part(plan: Plan, index: int, workspace: Workspace, device: str) -> N
         publishing(plan.tracks(index)) as draft,
         draft.open("wb") as file,
     ):
-        started, count = time.monotonic(), 0
+        count = 0
         for result in tracker.track_all(map(decode_procedure, part)):
             file.write(encoded(result, plan.format))
             count += 1
-    print(f"Part {index}: {count} procedures in {time.monotonic() - started:.1f} s", flush=True)
+    cost = f"{time.monotonic() - started:.1f} s; this task has used {time.process_time():.1f} CPU s"
+    print(f"Part {index}: {count} procedures in {cost}", flush=True)
 
 
 def merge_parts(plan: Plan) -> None:
