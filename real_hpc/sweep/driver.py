@@ -2,12 +2,12 @@
 
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from real_hpc.config.site import Site
-from real_hpc.errors import JobError, Stopped
+from real_hpc.errors import InputError, JobError, Stopped
 from real_hpc.sweep.choice import drop_beaten_models, drop_models, ranking
 from real_hpc.sweep.folder import SweepFolder, cancel_request
 from real_hpc.sweep.ledger import Ledger
@@ -16,8 +16,10 @@ from real_hpc.sweep.plan import Plan, Trial
 from real_hpc.sweep.ray_session import private_ray
 from real_hpc.sweep.slurm import SlurmRunner
 from real_hpc.sweep.supervisor import Runner, Supervisor, say
+from real_hpc.workspace.fingerprint import source_digest
 from real_hpc.workspace.lock import exclusive
 from real_hpc.workspace.publish import remove
+from real_hpc.workspace.records import read_record
 from real_hpc.workspace.runs import write_outcome
 
 
@@ -29,6 +31,7 @@ def drive(plan: Plan, site: Site | None, max_live: int) -> None:
         remove(cancel_request(folder.path))
         remove(folder.as_run.outcome)
         ledger.save()
+        _note_changed_code(ledger)
         runner = SlurmRunner(plan, site, max_live) if site else LocalRunner(plan, max_live)
         with _recording_the_end(folder), _leaving_on_signals(runner):
             _run_phases(plan, ledger, runner)
@@ -39,6 +42,20 @@ def drive(plan: Plan, site: Site | None, max_live: int) -> None:
 
 def already_driven(plan: Plan) -> str:
     return f"{plan.name} is being driven already. See `real-hpc status`, or `real-hpc cancel`."
+
+
+def _note_changed_code(ledger: Ledger) -> None:
+    trials = [trial for trial in ledger.trials if trial.name not in ledger.pruned]
+    if all(trial.is_done() for trial in trials):
+        return
+    for trial in trials:
+        with suppress(InputError, LookupError):
+            if read_record(trial.run.provenance)["attempts"][-1]["code"] != source_digest():
+                say(
+                    f"Note: the code of real-hpc has changed since {trial.name} was trained. "
+                    "To compare runs of the same code, start a new sweep with --name."
+                )
+                return
 
 
 def _run_phases(plan: Plan, ledger: Ledger, runner: Runner) -> None:
@@ -89,14 +106,17 @@ def _conclude(plan: Plan, ledger: Ledger) -> None:
         say(f"Best on dev: {settings or 'the base config'}")
     planned = {trial.name for trial in ledger.trials}
     if others := [run for run in SweepFolder(plan.folder).runs() if run.name not in planned]:
-        say(f"{len(others)} earlier runs, such as {others[0].name}, are no longer in the plan.")
+        say(f"Earlier runs that are no longer in the plan: {_some([run.name for run in others])}.")
     say(f"Report: {plan.folder / 'report.html'}")
     if failed := [t.name for t in ledger.trials if t.name not in ledger.pruned and not t.is_done()]:
         raise JobError(
-            f"{len(failed)} of {len(planned)} runs failed: {' '.join(failed[:5])}"
-            f"{' and others' * (len(failed) > 5)}. `real-hpc status` gives the causes, "
-            "and the same command tries them again."
+            f"{len(failed)} of {len(planned)} runs failed: {_some(failed)}. "
+            "`real-hpc status` gives the causes, and the same command tries them again."
         )
+
+
+def _some(names: Sequence[str]) -> str:
+    return " ".join(names[:5]) + (" and others" if names[5:] else "")
 
 
 @contextmanager

@@ -26,7 +26,7 @@ def preview(plan: Plan, site: Site | None, max_live: int, submit: bool) -> None:
         )
     to_come = _repeats_to_come(plan, ledger)
     if to_come:
-        print(f"  then {len(to_come)} more runs of the winner, on its other seeds")
+        print(f"  then the winner on its other seeds: {len(to_come)} more")
     slots = live_jobs(site, max_live) if site else this_machine(plan.configs).slots(plan.configs)
     slots = min(slots, max_live)
     print(f"{len(pending + to_come)} of {len(trials + to_come)} runs to go, {slots} at a time.")
