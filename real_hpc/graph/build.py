@@ -22,7 +22,7 @@ _Edges = dict[tuple[int, int], tuple[int, int, int]]  # the ends, to the kind an
 
 def build_graph(procedure: Procedure, annotation: Annotation) -> Graph:
     words = annotation.words
-    places, candidates = find_places(procedure.text, words)
+    places, candidates = find_places(words)
     by_kind = {
         NodeKind.ACTION: _actions(annotation),
         NodeKind.ENTITY: find_mentions(procedure.entities, annotation),

@@ -27,6 +27,7 @@ class Match(IntEnum):
     ALIAS = 3
     PRONOUN = 4
     PARTIAL = 5
+    COLLECTIVE = 6
 
 
 class EdgeKind(IntEnum):
@@ -47,7 +48,7 @@ class Graph:
     edges: Integers  # [M, 2] nodes
     edge_kinds: Integers  # [M] EdgeKind
     edge_roles: Integers  # [M, 2] the Role of each end
-    candidates: tuple[str, ...]  # each distinct place, as it is first written
+    candidates: tuple[str, ...]  # each distinct place, as first written but in the singular
 
 
 @dataclass(frozen=True, eq=False)

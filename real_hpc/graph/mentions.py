@@ -1,4 +1,4 @@
-"""Where the text names each entity: in full, in part or by a pronoun."""
+"""Where the text names each entity: in full, in part, by a pronoun or among others."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,8 @@ from real_hpc.graph.parse import NOUNS
 from real_hpc.graph.terms import FUNCTION_WORDS, Terms, terms, without_determiner
 
 _AFTER_THE_HEAD = frozenset({"in", "with", "from", "for", "to", "on", "at"})
+_COLLECTIVES = frozenset(map(terms, ("ingredients", "everything", "seasonings", "spices")))
+_MOST_COLLECTIVES = 4  # each stands for every unnamed entity, so the graph would grow as a product
 
 
 class Mention(NamedTuple):
@@ -30,6 +32,7 @@ def find_mentions(entities: Sequence[str], annotation: Annotation) -> list[Menti
     mentions = _longest(list(_full_mentions(names, text)))
     mentions += _partial_mentions(names, text, mentions)
     mentions += _pronoun_mentions(annotation, mentions)
+    mentions += _collective_mentions(len(entities), words, mentions)
     return sorted(mentions)
 
 
@@ -133,6 +136,19 @@ def _pronoun_mentions(annotation: Annotation, mentions: list[Mention]) -> list[M
             for entity in entities - ending_at.get(pronoun, set())
         }
     return list(found)
+
+
+def _collective_mentions(count: int, words: Sequence[Word], named: list[Mention]) -> list[Mention]:
+    """What the text never names is among the "ingredients" of "Mix all ingredients"."""
+    unnamed = set(range(count)).difference(mention.owner for mention in named)
+    if not unnamed:
+        return []
+    collectives = [index for index, word in enumerate(words) if terms(word.text) in _COLLECTIVES]
+    return [
+        Mention(index, index + 1, entity, Match.COLLECTIVE)
+        for index in collectives[:_MOST_COLLECTIVES]
+        for entity in unnamed
+    ]
 
 
 def _core(phrase: range, words: Sequence[Word]) -> Iterator[int]:

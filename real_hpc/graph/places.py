@@ -6,27 +6,30 @@ from real_hpc.corpus.procedure import ABSENT, UNKNOWN
 from real_hpc.graph.annotation import Word
 from real_hpc.graph.mentions import Mention
 from real_hpc.graph.parse import NOUNS
-from real_hpc.graph.terms import FUNCTION_WORDS, Terms, terms, without_determiner
+from real_hpc.graph.terms import FUNCTION_WORDS, Terms, singular, terms, without_determiner
 
 _LONGEST_COMPOUND = 3
 _MODIFIERS = NOUNS | {"ADJ"}
 # These name a place even as an adverb or a verb.
 _PLACE_WORDS = frozenset(
-    {"underground", "underwater", "outside", "outdoors", "indoors", "home", "microwave", "grill"}
+    {"underground", "underwater", "outside", "outdoors", "indoors", "home"}
+    | {"microwave", "grill", "plate", "skewer"}
 )
 # "Saucepan" names a pan just as "sauce pan" does.
-_VESSELS = ("pan", "pot", "bowl", "dish", "board", "box")
+_VESSELS = ("pan", "pot", "bowl", "dish", "plate", "board", "box")
+_SHORTEST_PREFIX = 3
 
 
-def find_places(text: str, words: Sequence[Word]) -> tuple[list[Mention], tuple[str, ...]]:
+def find_places(words: Sequence[Word]) -> tuple[list[Mention], tuple[str, ...]]:
     """The location mentions, and the distinct candidates that own them."""
     owners: dict[Terms, int] = {}
-    mentions, candidates = [], []
+    mentions: list[Mention] = []
+    candidates: list[str] = []
     for first, stop, skipped in _phrases(words):
-        written = " ".join(text[words[first].start + skipped : words[stop - 1].end].split())
-        owner = owners.setdefault(terms(written), len(owners))
+        name = _name(words[first:stop])[skipped:]
+        owner = owners.setdefault(terms(name), len(owners))
         if owner == len(candidates):
-            candidates.append(written)
+            candidates.append(name)
         mentions.append(Mention(first, stop, owner, skipped=skipped))
     return mentions, tuple(candidates)
 
@@ -52,6 +55,16 @@ def _content(phrase: Terms) -> set[str]:
     return {term for term in phrase if len(term) > 1 and term not in FUNCTION_WORDS}
 
 
+def _name(phrase: Sequence[Word]) -> str:
+    """In the singular, as ProPara and Recipes write places: neither takes "leaves" for "leaf"."""
+    name, end = "", phrase[0].start
+    for word in phrase:
+        written = singular(word.text, word.lemma) if word.pos in NOUNS else word.text
+        name += " " * (word.start > end) + written
+        end = word.end
+    return name
+
+
 def _phrases(words: Sequence[Word]) -> Iterator[tuple[int, int, int]]:
     """First word, stop, and characters skipped at the start."""
     is_noun = [word.pos in NOUNS and any(map(str.isalpha, word.text)) for word in words]
@@ -61,10 +74,10 @@ def _phrases(words: Sequence[Word]) -> Iterator[tuple[int, int, int]]:
             yield index, index + 1, 0
         if not is_noun[index]:
             continue
-        if text.endswith(_VESSELS):
-            vessel = next(filter(text.endswith, _VESSELS))
-            if len(text) - len(vessel) > 3:
-                yield index, index + 1, len(word.text) - len(vessel)
+        if word.lemma.endswith(_VESSELS) and text.startswith(word.lemma) and text.isascii():
+            skipped = len(word.lemma) - len(next(filter(word.lemma.endswith, _VESSELS)))
+            if skipped >= _SHORTEST_PREFIX:
+                yield index, index + 1, skipped
         first = index
         while (
             index - first + 1 < _LONGEST_COMPOUND

@@ -1,4 +1,6 @@
-"""Mends the tags that cost the graph most: a lost noun, and a sentence's only verb."""
+"""Mends the tags that cost the graph most: a lost noun, and a sentence's main verb."""
+
+from collections.abc import Sequence
 
 from real_hpc.graph.lexicon import Lexicon
 from real_hpc.graph.parse import NOUNS, Parse
@@ -8,33 +10,51 @@ _PARTICIPLES = frozenset({"VBG", "VBN", "VBD"})
 _MAY_BE_A_NOUN = frozenset({"ADJ", "ADV", "VERB", "INTJ", "X"})
 _MAY_BE_THE_VERB = NOUNS | {"ADJ", "VERB"}
 _ENDING_A_SUBJECT = NOUNS | {"ADJ", "ADV", "PRON"}
+_AFTER_A_COMMANDS_VERB = frozenset({"ADP", "PART", "DET"})
 _NOUN_RELATIONS = frozenset({"pobj", "dobj", "nsubj", "nsubjpass"})
 
 
-def repair_tags(parse: Parse, lexicon: Lexicon) -> None:
+def repair_tags(parse: Parse, commands: Sequence[bool], lexicon: Lexicon) -> None:
+    """`commands` says of each sentence whether it is one."""
     words = parse.words
     for index, word in enumerate(words):
         if word.pos in _MAY_BE_A_NOUN and _is_noun(parse, index, lexicon):
             words[index] = word._replace(pos="NOUN")
             parse.tags[index] = "NN"
-    for sentence in parse.sentences:
-        has_verb = not _FINITE_TAGS.isdisjoint(parse.tags[sentence.start : sentence.stop])
-        if (
-            sentence
-            and not has_verb
-            and (verb := _likeliest_verb(parse, sentence, lexicon)) is not None
-        ):
-            words[verb] = words[verb]._replace(pos="VERB")
+    for sentence, is_command in zip(parse.sentences, commands, strict=True):
+        if is_command and _has_lost_its_verb(parse, sentence):
+            _make_main_verb(parse, sentence.start, sentence)
+        elif sentence and _FINITE_TAGS.isdisjoint(parse.tags[sentence.start : sentence.stop]):
+            verb = _likeliest_verb(parse, sentence, lexicon)
+            if verb is not None:
+                _make_main_verb(parse, verb, sentence)
+
+
+def _has_lost_its_verb(parse: Parse, command: range) -> bool:
+    """As in "brown meat" and in "season with salt"."""
+    first = command.start
+    if parse.words[first].pos == "VERB":
+        return parse.relations[first] == "amod"
+    return len(command) > 1 and parse.words[first + 1].pos in _AFTER_A_COMMANDS_VERB
+
+
+def _make_main_verb(parse: Parse, verb: int, sentence: range) -> None:
+    parse.words[verb] = parse.words[verb]._replace(pos="VERB")
+    parse.heads[verb], parse.relations[verb] = verb, "ROOT"
+    if verb > sentence.start and parse.relations[verb - 1] == "compound":
+        parse.heads[verb - 1], parse.relations[verb - 1] = verb, "nsubj"
 
 
 def _is_noun(parse: Parse, index: int, lexicon: Lexicon) -> bool:
     word = parse.words[index]
     text = word.text.lower()
-    if len(text) < 3 or text not in lexicon.nouns or parse.tags[index] in _PARTICIPLES:
+    if len(text) < 3 or text not in lexicon.nouns:
+        return False
+    if text in lexicon.only_nouns and word.lemma not in lexicon.verbs:
+        return True
+    if parse.tags[index] in _PARTICIPLES:
         return False
     if word.pos == "VERB" and index and parse.words[index - 1].lemma in ("a", "an", "the"):
-        return True
-    if text in lexicon.only_nouns and word.lemma not in lexicon.verbs:
         return True
     return parse.relations[index] in _NOUN_RELATIONS
 

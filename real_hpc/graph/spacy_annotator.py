@@ -38,6 +38,7 @@ class _Layout(NamedTuple):
     starts: list[int]
     ends: list[int]
     sentences: list[range]
+    commands: list[bool]
 
 
 class SpacyAnnotator:
@@ -58,7 +59,7 @@ class SpacyAnnotator:
         tokenized = map(self._tokenize, procedures)
         for doc, layout in self.nlp.pipe(tokenized, as_tuples=True, batch_size=BATCH_SIZE):
             parse = _read(doc, layout)
-            repair_tags(parse, self._lexicon)
+            repair_tags(parse, layout.commands, self._lexicon)
             clusters = link_pronouns(parse) if self._link_pronouns else []
             yield Annotation(parse.words, find_frames(parse), clusters)
 
@@ -89,7 +90,8 @@ class SpacyAnnotator:
         ends = starts + tokens[is_word, 1]
         firsts -= list(accumulate(commands, initial=0))
         ranges = [range(*pair) for pair in pairwise(firsts.tolist())]
-        return doc, _Layout(" ".join(clean), is_word, starts.tolist(), ends.tolist(), ranges)
+        text = " ".join(clean)
+        return doc, _Layout(text, is_word, starts.tolist(), ends.tolist(), ranges, commands)
 
 
 def _cleaned(sentence: str) -> str:
@@ -99,7 +101,7 @@ def _cleaned(sentence: str) -> str:
 
 
 def _read(doc: Doc, layout: _Layout) -> Parse:
-    text, is_word, starts, ends, sentences = layout
+    text, is_word, starts, ends, sentences, _ = layout
     columns = doc.to_array(["LEMMA", "POS", "TAG", "DEP", "HEAD"]).reshape(-1, 5)[is_word].T
     name = doc.vocab.strings.__getitem__
     lemmas, parts, tags, relations = (list(map(name, row)) for row in columns[:4].tolist())

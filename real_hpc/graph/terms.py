@@ -45,6 +45,14 @@ def terms(text: str) -> Terms:
     return tuple(map(_without_number, _PIECE.findall(plain)))
 
 
+def singular(noun: str, lemma: str) -> str:
+    """The tagger's `lemma`, where it differs from the noun in number alone."""
+    lower = noun.lower()
+    if lower in _IRREGULAR_PLURALS:
+        return _IRREGULAR_PLURALS[lower]
+    return lemma if lemma != lower and terms(lemma) == terms(noun) else noun
+
+
 def without_determiner(phrase: str) -> str:
     first, _, rest = phrase.strip().partition(" ")
     return rest.strip() if rest and first.lower() in DETERMINERS else phrase.strip()

@@ -1,7 +1,7 @@
 """From corpus files to graph shards. Running it again builds only what is missing."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, closing, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -33,7 +33,10 @@ def preprocess(
     if plan.missing():
         # Runs that start together wait for the first, and find their shards built.
         with exclusive(plan.folder / ".lock", "", patience=-1):
-            _build(config, workspace, plan, plan.missing(), annotator)
+            if missing := plan.missing():
+                with nullcontext(annotator) if annotator else _open(config, workspace) as opened:
+                    for index in missing:
+                        _build(plan, index, opened)
     return _finish(plan)
 
 
@@ -56,7 +59,8 @@ def build_shard(
     """One task of a job array. Given `plan`, it reads no more of the corpus than its own part."""
     plan = plan or plan_shards(config, workspace)
     if not plan.shard(index).path.exists():
-        _build(config, workspace, plan, [index])
+        with _open(config, workspace) as annotator:
+            _build(plan, index, annotator)
 
 
 def finish_shards(config: Config, workspace: Workspace) -> ShardSet:
@@ -67,25 +71,18 @@ def summary(shard_set: ShardSet) -> dict[str, dict[str, Any]]:
     return {split: coverage(shard_set.split(split)) for split in shard_set.splits}
 
 
-def _build(
-    config: Config,
-    workspace: Workspace,
-    plan: ShardPlan,
-    indices: Sequence[int],
-    annotator: Annotator | None = None,
-) -> None:
-    if indices and annotator is None:
-        with closing(open_annotator(config.data.annotator, models_folder(workspace))) as opened:
-            return _build(config, workspace, plan, indices, opened)
-    for index in indices:
-        procedures = plan.procedures(index)
-        annotations = annotator.annotate(procedure.sentences for procedure in procedures)
-        examples = [
-            Example(procedure, build_graph(procedure, annotation))
-            for procedure, annotation in zip(procedures, annotations, strict=True)
-        ]
-        write_shard(plan.shard(index).path, examples, plan.fingerprint)
-    return None
+def _open(config: Config, workspace: Workspace) -> AbstractContextManager[Annotator]:
+    return closing(open_annotator(config.data.annotator, models_folder(workspace)))
+
+
+def _build(plan: ShardPlan, index: int, annotator: Annotator) -> None:
+    procedures = plan.procedures(index)
+    annotations = annotator.annotate(procedure.sentences for procedure in procedures)
+    examples = [
+        Example(procedure, build_graph(procedure, annotation))
+        for procedure, annotation in zip(procedures, annotations, strict=True)
+    ]
+    write_shard(plan.shard(index).path, examples, plan.fingerprint)
 
 
 def _finish(plan: ShardPlan) -> ShardSet:
@@ -105,8 +102,6 @@ def _labelled_splits(
 ) -> Iterator[tuple[str, list[Procedure]]]:
     for split, path in files.items():
         procedures = read_procedures(path, task)
-        if not procedures:
-            raise InputError(f"{path} holds no procedure. Give the {split} split at least one.")
         for procedure in procedures:
             if not procedure.tracks:
                 raise InputError(
