@@ -5,6 +5,15 @@ import string
 import yaml
 
 WORDS = "the a in into on to of and is are it from with water".split()  # noqa: SIM905
+# Overrides that give the tiny config the joint heads.
+JOINT = (
+    "model.design=joint",
+    "model.heads=2",
+    *(
+        f"model.{key}=false"
+        for key in ("residual", "sentence_input", "location_product", "initial_place")
+    ),
+)
 
 
 def write_tiny_encoder(folder, window=128):

@@ -1,6 +1,7 @@
 """YAML documents, dotted overrides, and validation with errors that name the key."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -31,10 +32,12 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-# YAML 1.1 reads a time limit such as 12:00:00 as a number in base 60.
+# YAML 1.1 reads a time limit such as 12:00:00 in base 60, and an account such as 0123 in base 8.
 _Loader.add_constructor(
     "tag:yaml.org,2002:int",
-    lambda loader, node: node.value if ":" in node.value else loader.construct_yaml_int(node),
+    lambda loader, node: (
+        node.value if re.search(r":|^0\d", node.value) else loader.construct_yaml_int(node)
+    ),
 )
 
 

@@ -36,6 +36,10 @@ _DEEPSPEED_KEYS_THAT_WE_SET = {
     "torch_autocast": "train.precision",
     "zero_optimization.stage": "train.zero_stage",
 }
+_KEYS_OF_ONE_DESIGN = {
+    "paper": ("self_loops", "residual", "sentence_input", "location_product", "initial_place"),
+    "joint": ("feature_dropout", "known_places"),
+}
 
 
 class Settings(BaseModel):
@@ -88,6 +92,9 @@ class EncoderConfig(Settings):
 class ModelConfig(Settings):
     """The defaults are the equations as printed."""
 
+    design: Literal["paper", "joint"] = "paper"
+    members: int = Field(1, ge=1, le=64)
+    decoding: Literal["pipeline", "minimum_risk"] = "pipeline"
     width: int = Field(256, ge=2, le=4096, multiple_of=2)
     heads: int = Field(3, ge=1, le=64)
     dropout: Share = 0.4
@@ -101,6 +108,22 @@ class ModelConfig(Settings):
     transitions_from_counts: bool = False
     location_product: bool = False
     initial_place: bool = False
+    feature_dropout: Share = 0.0
+    known_places: bool = False
+
+    @model_validator(mode="after")
+    def _suits_its_design(self) -> Self:
+        other = "joint" if self.design == "paper" else "paper"
+        for key in _KEYS_OF_ONE_DESIGN[other]:
+            if getattr(self, key) != ModelConfig.model_fields[key].default:
+                raise ValueError(
+                    f"{key} is a setting of the {other} design. Leave it at its default"
+                )
+        if self.design == "joint" and self.graph_for_state != self.graph_for_location:
+            raise ValueError("the joint heads share one graph, so set both graph_for_ keys alike")
+        if self.design == "joint" and self.width % self.heads:
+            raise ValueError("the joint heads need a width that is a multiple of heads")
+        return self
 
 
 class TrainConfig(Settings):
@@ -152,6 +175,16 @@ class Config(Settings):
     train: TrainConfig = TrainConfig()
     fold: FoldConfig | None = None
     score_test: bool = True
+
+    @model_validator(mode="after")
+    def _can_decode(self) -> Self:
+        if (self.data.task, self.model.design, self.model.decoding) == (
+            "recipes",
+            "paper",
+            "minimum_risk",
+        ):
+            raise ValueError("on Recipes, model.decoding=minimum_risk needs model.design=joint")
+        return self
 
     @property
     def scored_splits(self) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Inference in the CRF, restricted to legal sequences of states."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,10 +22,11 @@ class Chain:
     end: Floats  # [S]
 
     @classmethod
-    def of(cls, crf: CRF, space: StateSpace) -> Self:
+    def of(cls, crfs: Sequence[CRF], space: StateSpace) -> Self:
+        """An ensemble's CRFs are averaged, as its emissions are."""
         start, transitions, end = (
-            scores.detach().cpu().double().numpy()
-            for scores in (crf.start_transitions, crf.transitions, crf.end_transitions)
+            np.mean([getattr(crf, name).detach().cpu().double().numpy() for crf in crfs], axis=0)
+            for name in ("start_transitions", "transitions", "end_transitions")
         )
         allowed = np.where(space.legal, np.vstack([transitions, start]), -np.inf)
         return cls(allowed[-1], allowed[:-1], end)
@@ -32,6 +34,11 @@ class Chain:
     def best(self, emissions: Floats) -> NDArray[np.int64]:
         """Viterbi's states [E, T]."""
         return self._trace_back(self._forward(emissions, np.maximum), np.zeros_like(emissions))
+
+    def draw(self, emissions: Floats, draws: int, random: np.random.Generator) -> NDArray[np.int64]:
+        """States [draws, E, T], each sequence as often as it is probable."""
+        noise = random.gumbel(size=(draws, *emissions.shape))
+        return self._trace_back(self._forward(emissions, np.logaddexp), noise)
 
     def marginals(self, emissions: Floats) -> Floats:
         """The probability of each state at each step: [E, T, S]."""

@@ -5,22 +5,29 @@ from itertools import groupby
 
 import numpy as np
 
-from real_hpc.corpus.procedure import ABSENT, Task, Track
+from real_hpc.corpus.procedure import ABSENT, Track
 from real_hpc.model.chain import Floats
-from real_hpc.model.states import CREATE, DESTROY, EXISTS, MOVE, TAKES_PART
+from real_hpc.model.states import (
+    MOVE,
+    PRESENT_AFTER,
+    PRESENT_BEFORE,
+    STATE_SPACES,
+    TAKES_PART,
+    Scheme,
+)
 
 NOWHERE = -1
 
 
-def decode_slots(states: Sequence[int], places: Floats, task: Task) -> list[int]:
+def decode_slots(states: Sequence[int], places: Floats, scheme: Scheme) -> list[int]:
     """T + 1 indices into the candidates, or NOWHERE. `places` is [T + 1, C]."""
-    if task == "recipes":
+    if scheme == "recipes":
         slots = [NOWHERE]
         for state, best in zip(states, places[1:].argmax(1).tolist(), strict=True):
             slots.append(best if state == TAKES_PART else slots[-1])
         return slots
 
-    exists = [states[0] in (EXISTS, MOVE, DESTROY), *(s in (EXISTS, MOVE, CREATE) for s in states)]
+    exists = [states[0] in PRESENT_BEFORE, *(state in PRESENT_AFTER for state in states)]
     slots = [NOWHERE] * len(exists)
     for alive, group in groupby(range(len(exists)), exists.__getitem__):
         if alive:
@@ -33,12 +40,16 @@ def decode_slots(states: Sequence[int], places: Floats, task: Task) -> list[int]
 
 
 def make_track(
-    states: Sequence[int], slots: Sequence[int], places: Sequence[str], task: Task
+    states: Sequence[int], slots: Sequence[int], places: Sequence[str], scheme: Scheme
 ) -> Track:
-    locations = tuple(ABSENT if slot == NOWHERE else places[slot] for slot in slots)
-    if task == "recipes":
-        return Track(tuple("E" if state == TAKES_PART else "O" for state in states), locations)
-    return Track.from_locations(locations)
+    locations = locations_of(slots, places)
+    if scheme == "propara":
+        return Track.from_locations(locations)
+    return Track(tuple(STATE_SPACES[scheme].actions[state] for state in states), locations)
+
+
+def locations_of(slots: Sequence[int], places: Sequence[str]) -> tuple[str, ...]:
+    return tuple(ABSENT if slot == NOWHERE else places[slot] for slot in slots)
 
 
 def _best_route(scores: Floats) -> list[int]:

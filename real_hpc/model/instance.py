@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from real_hpc.corpus.procedure import ABSENT, UNKNOWN
 from real_hpc.graph.graph import EdgeKind, Example, Graph, NodeKind
 from real_hpc.graph.places import match_place
+from real_hpc.model.known_places import with_known_places
 from real_hpc.model.spec import ModelSpec
 from real_hpc.model.states import states_of
 from real_hpc.model.tokens import Tokens
@@ -24,6 +25,7 @@ class Instance:
     example: Example
     tokens: Tokens
     places: tuple[str, ...]  # the candidates, with `?` first
+    place_names: Indices  # [C] see known_places.py
     token_steps: Indices  # [L]
     node_tokens: Indices  # [K, 2] (node, token)
     entity_mentions: Indices  # [K, 3]
@@ -45,13 +47,15 @@ class Targets:
     places: Indices  # [E, T + 1], IGNORED where there is nothing to learn
 
 
-def make_instance(example: Example, tokens: Tokens) -> Instance:
+def make_instance(example: Example, tokens: Tokens, known_places: Sequence[str] = ()) -> Instance:
     graph = example.graph
+    places, place_names = with_known_places(graph.candidates, known_places)
     sentence_ends = [end for _, end in example.procedure.sentence_spans[:-1]]
     return Instance(
         example=example,
         tokens=tokens,
-        places=(UNKNOWN, *graph.candidates),
+        places=places,
+        place_names=place_names,
         token_steps=np.searchsorted(sentence_ends, tokens.spans[:, 1]),
         node_tokens=_node_tokens(graph, tokens),
         entity_mentions=_mentions(graph, NodeKind.ENTITY),
@@ -65,9 +69,9 @@ def make_targets(instance: Instance, spec: ModelSpec) -> Targets:
     written = {place for track in tracks for place in track.locations}
     target = {place: _place_target(place, instance.places, spec) for place in written}
     places = np.array([[target[place] for place in track.locations] for track in tracks])
-    if not spec.model.initial_place:
+    if spec.model.design == "paper" and not spec.model.initial_place:
         places[:, 0] = IGNORED
-    return Targets(np.array([states_of(track, spec.task) for track in tracks]), places)
+    return Targets(np.array([states_of(track, spec.scheme) for track in tracks]), places)
 
 
 def runs(starts: Indices, lengths: Indices) -> Indices:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,28 +11,20 @@ from real_hpc.corpus.procedure import Track
 from real_hpc.model.chain import Chain, Floats
 from real_hpc.model.decoding import NOWHERE, decode_slots, make_track
 from real_hpc.model.instance import Instance
+from real_hpc.model.minimum_risk import DRAWS, least_risky, likely_changes
+from real_hpc.model.sampling import draw_slots
 from real_hpc.model.spec import ModelSpec
 from real_hpc.model.states import (
-    CREATE,
-    DESTROY,
-    EXISTS,
-    GONE,
     LEFT_OUT,
-    MOVE,
-    NOT_YET,
-    TAKES_PART,
+    PRESENT_AFTER,
+    PRESENT_BEFORE,
+    STATE_SPACES,
+    Scheme,
+    states_of,
 )
+from real_hpc.model.stays import stay_ends
 
 Span = tuple[int, int]
-
-_STATES_OF_ACTION = {
-    "NONE": [NOT_YET, EXISTS, GONE],
-    "CREATE": [CREATE],
-    "MOVE": [MOVE],
-    "DESTROY": [DESTROY],
-    "E": [TAKES_PART],
-    "O": [LEFT_OUT],
-}
 
 
 @dataclass(frozen=True)
@@ -45,23 +38,34 @@ class Prediction:
 def predictions_for(
     instance: Instance, emissions: Floats, places: Floats, chain: Chain, spec: ModelSpec
 ) -> list[Prediction]:
-    """`emissions` is [E, T, S] and `places` is [E, T + 1, C]."""
-    if not spec.model.initial_place:
+    """`emissions` and `places` are one paragraph's part of Scores."""
+    scheme, actions = spec.scheme, np.array(STATE_SPACES[spec.scheme].actions)
+    if places.ndim == 3 and not spec.model.initial_place:
         places[:, 0, 0], places[:, 0, 1:] = 0, -1e9
     marginals = chain.marginals(emissions)
-    presence = _presence(marginals, spec)
-    mentions = _PlaceMentions(instance)
+    tracks = []
+    for own_places, states in zip(places, chain.best(emissions).tolist(), strict=True):
+        slots = decode_slots(states, _place_scores(own_places, states), scheme)
+        tracks.append(make_track(states, slots, instance.places, scheme))
+    if spec.model.decoding == "minimum_risk":
+        drawn = draw_slots(emissions, places, chain, DRAWS)
+        if scheme == "propara":
+            tracks = least_risky(tracks, drawn, instance.places)
+        else:
+            tracks = likely_changes(marginals @ (actions == "E"), drawn, instance.places)
+
+    slot_of = {place: slot for slot, place in enumerate(instance.places)}
+    mentions, presence = _PlaceMentions(instance), _presence(marginals, scheme)
     predictions = []
-    for entity, states in enumerate(chain.best(emissions).tolist()):
-        slots = decode_slots(states, places[entity], spec.task)
-        track = make_track(states, slots, instance.places, spec.task)
-        by_step = zip(marginals[entity].tolist(), track.actions, strict=True)
-        present = presence[entity]
-        placed = present * np.exp(places[entity, np.arange(len(slots)), slots])
+    for entity, (track, present) in enumerate(zip(tracks, presence, strict=True)):
+        slots = [slot_of.get(place, NOWHERE) for place in track.locations]
+        scores = _place_scores(places[entity], states_of(track, scheme))
+        placed = present * np.exp(scores[np.arange(len(slots)), slots])
+        acted = (marginals[entity] * (actions == np.array(track.actions)[:, None])).sum(1)
         predictions.append(
             Prediction(
                 track,
-                tuple(min(1.0, sum(p[s] for s in _STATES_OF_ACTION[a])) for p, a in by_step),
+                tuple(acted.clip(0, 1).tolist()),
                 tuple(np.where(np.equal(slots, NOWHERE), 1 - present, placed).tolist()),
                 mentions.spans(slots),
             )
@@ -69,14 +73,22 @@ def predictions_for(
     return predictions
 
 
-def _presence(marginals: Floats, spec: ModelSpec) -> Floats:
+def _place_scores(places: Floats, states: Sequence[int]) -> Floats:
+    """One entity's log-probabilities [T + 1, C], given its states."""
+    if places.ndim == 3:
+        places = places.reshape(-1, places.shape[-1])[stay_ends(np.array(states))].sum(1)
+    return places - np.logaddexp.reduce(places, axis=-1, keepdims=True)
+
+
+def _presence(marginals: Floats, scheme: Scheme) -> Floats:
     """The probability that each entity is somewhere: [E, T + 1]."""
-    if spec.task == "recipes":
+    if scheme == "recipes":
         before = np.zeros(len(marginals))
         after = 1 - marginals[..., LEFT_OUT].cumprod(1)
     else:
-        before = marginals[:, 0, [EXISTS, MOVE, DESTROY]].sum(-1)
-        after = marginals[..., [EXISTS, MOVE, CREATE]].sum(-1)
+        states = np.arange(marginals.shape[-1])
+        before = marginals[:, 0] @ np.isin(states, PRESENT_BEFORE)
+        after = marginals @ np.isin(states, PRESENT_AFTER)
     return np.column_stack([before, after]).clip(0, 1)
 
 

@@ -14,6 +14,7 @@ from real_hpc.config.experiment import (
 )
 from real_hpc.corpus.procedure import Task
 from real_hpc.errors import InputError
+from real_hpc.model.states import Scheme
 from real_hpc.workspace.paths import MODEL_RECORD
 from real_hpc.workspace.records import read_record, write_record
 
@@ -27,15 +28,22 @@ class ModelSpec(Settings):
     encoder: EncoderConfig
     model: ModelConfig
     precision: Precision
+    known_places: tuple[str, ...] = ()
+
+    @property
+    def scheme(self) -> Scheme:
+        is_joint = self.model.design == "joint"
+        return "recipe_moves" if is_joint and self.task == "recipes" else self.task
 
     @classmethod
-    def of(cls, config: Config) -> Self:
+    def of(cls, config: Config, known_places: tuple[str, ...] = ()) -> Self:
         return cls(
             task=config.data.task,
             annotator=config.data.annotator,
             encoder=config.encoder,
             model=config.model,
             precision=config.train.precision,
+            known_places=known_places,
         )
 
 

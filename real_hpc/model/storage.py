@@ -8,7 +8,7 @@ from safetensors import SafetensorError
 from real_hpc.errors import InputError
 from real_hpc.model.encoder import Encoder, open_tokenizer, read_architecture
 from real_hpc.model.hardware import choose_device
-from real_hpc.model.real import Heads, Real
+from real_hpc.model.real import Real, new_heads
 from real_hpc.model.spec import ENCODER_FOLDER, HEADS_FILE, ModelSpec, read_spec, write_spec
 from real_hpc.model.trained import TrainedModel
 from real_hpc.shards.features import Features
@@ -20,7 +20,7 @@ def new_model(
     spec: ModelSpec, encoder_folder: Path, features: Features | None = None
 ) -> TrainedModel:
     """Untrained heads on the CPU, over a pretrained encoder or over its cached `features`."""
-    heads = Heads(spec, read_architecture(encoder_folder, spec.encoder).hidden_size)
+    heads = new_heads(spec, read_architecture(encoder_folder, spec.encoder).hidden_size)
     encoder = None if features else Encoder(encoder_folder, spec.encoder)
     tokenizer = open_tokenizer(encoder_folder, spec.encoder)
     return TrainedModel(spec, tokenizer, Real(encoder, heads), features)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,13 +11,14 @@ from torch.nn.utils.rnn import pad_sequence
 from real_hpc.config.experiment import AnnotatorConfig
 from real_hpc.corpus.procedure import Task
 from real_hpc.graph.graph import Example
-from real_hpc.model.batch import Batch, batches_by_length, collate
+from real_hpc.model.batch import batches_by_length
 from real_hpc.model.chain import Chain
 from real_hpc.model.hardware import autocast
 from real_hpc.model.instance import Instance, make_instance
 from real_hpc.model.prediction import Prediction, predictions_for
 from real_hpc.model.real import Real
 from real_hpc.model.spec import ModelSpec
+from real_hpc.model.state_crf import StateCRF
 from real_hpc.model.states import STATE_SPACES
 from real_hpc.model.tokens import Tokenizer, Windows
 from real_hpc.shards.features import Features
@@ -42,15 +44,22 @@ class TrainedModel:
 
     @property
     def device(self) -> torch.device:
-        return self.network.heads.locations.unknown.device
+        return next(self.network.heads.parameters()).device
+
+    @property
+    def crfs(self) -> list[StateCRF]:
+        return [module for module in self.network.heads.modules() if isinstance(module, StateCRF)]
 
     def instances(self, examples: Sequence[Example]) -> list[Instance]:
         examples = list(examples)
         tokens = self.tokenizer.tokenize([example.procedure.text for example in examples])
-        return list(map(make_instance, examples, tokens))
+        return [
+            make_instance(*pair, self.spec.known_places)
+            for pair in zip(examples, tokens, strict=True)
+        ]
 
-    def inputs(self, instances: Sequence[Instance]) -> tuple[Windows | Tensor, Batch]:
-        batch = collate(instances, self.device)
+    def inputs(self, instances: Sequence[Instance]) -> tuple[Windows | Tensor, Any]:
+        batch = self.network.heads.collate(instances, self.device)
         if self.cached_features is None:
             return self.tokenizer.windows([instance.tokens for instance in instances]), batch
         texts = (instance.example.procedure.text for instance in instances)
@@ -64,7 +73,7 @@ class TrainedModel:
     @torch.no_grad()
     def predict_instances(self, instances: Sequence[Instance]) -> list[list[Prediction]]:
         self.network.eval()
-        chain = Chain.of(self.network.heads.states.crf, STATE_SPACES[self.task])
+        chain = Chain.of(self.crfs, STATE_SPACES[self.spec.scheme])
         predictions: list[list[Prediction]] = [[] for _ in instances]
         tracked = [index for index, instance in enumerate(instances) if instance.entities]
         lengths = [len(instances[index].tokens.ids) for index in tracked]
@@ -79,7 +88,7 @@ class TrainedModel:
                 predictions[index] = predictions_for(
                     instance,
                     own_emissions[:, : instance.steps].numpy(),
-                    own_places[:, : instance.steps + 1, : len(instance.places)].numpy(),
+                    own_places[:, : instance.steps + 1, ..., : len(instance.places)].numpy(),
                     chain,
                     self.spec,
                 )
@@ -88,10 +97,8 @@ class TrainedModel:
     @torch.no_grad()
     def attention(self, example: Example) -> list[tuple[int, int, float]]:
         """(source node, target node, weight) in the last GAT layer; empty without a graph."""
-        heads = self.network.eval().heads
-        if heads.graph is None:
-            return []
         text, batch = self.inputs(self.instances([example]))
-        tokens = heads.contextual_tokens(self.network.encode(text), batch)
-        edges, weights = heads.graph.weights(batch.nodes(tokens), batch.edges)
+        if not (attended := self.network.eval().heads.attention(self.network.encode(text), batch)):
+            return []
+        edges, weights = attended
         return list(zip(*edges.tolist(), weights.tolist(), strict=True))

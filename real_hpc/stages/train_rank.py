@@ -12,7 +12,8 @@ from real_hpc.errors import InputError
 from real_hpc.graph.graph import Example
 from real_hpc.model.encoder import Encoder
 from real_hpc.model.hardware import choose_precision, describe
-from real_hpc.model.spec import ModelSpec
+from real_hpc.model.known_places import common_places
+from real_hpc.model.spec import ModelSpec, read_spec
 from real_hpc.model.states import transition_log_frequencies
 from real_hpc.model.storage import load_heads, load_model, new_model, save_model
 from real_hpc.model.trained import TrainedModel
@@ -67,14 +68,23 @@ def initial_model(
 ) -> TrainedModel:
     """Whatever is counted from labels is counted on `train` alone."""
     torch.manual_seed(config.train.seed)
-    model = new_model(ModelSpec.of(config), starting_encoder(config, workspace)[0], features)
+    spec = ModelSpec.of(config, _known_places(config, train))
+    model = new_model(spec, starting_encoder(config, workspace)[0], features)
     if config.train.start_from:
         load_heads(model, config.train.start_from)
     elif config.model.transitions_from_counts:
         tracks = (track for example in train for track in example.procedure.tracks or ())
-        frequencies = transition_log_frequencies(tracks, config.data.task)
-        model.network.heads.states.start_transitions_at(frequencies)
+        frequencies = transition_log_frequencies(tracks, spec.scheme)
+        for crf in model.crfs:
+            crf.start_transitions_at(frequencies)
     return model
+
+
+def _known_places(config: Config, train: Sequence[Example]) -> tuple[str, ...]:
+    if config.train.start_from:
+        return read_spec(config.train.start_from).known_places
+    procedures = (example.procedure for example in train)
+    return common_places(procedures) if config.model.known_places else ()
 
 
 def _refuse_changed_data(run: RunFolder, shards: ShardSet) -> None:

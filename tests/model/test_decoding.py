@@ -30,7 +30,7 @@ def random_chain(seed):
     crf = CRF(len(SPACE))
     for parameter in crf.parameters():
         torch.nn.init.normal_(parameter, std=2)
-    return Chain.of(crf, SPACE)
+    return Chain.of([crf], SPACE)
 
 
 @given(seeds, st.integers(1, 4))

@@ -14,6 +14,7 @@ from real_hpc.model.batch import collate_targets
 from real_hpc.model.instance import IGNORED, make_targets
 from real_hpc.model.storage import load_model, save_model
 from real_hpc.stages.staging import models_folder
+from tests.tiny_model import JOINT
 
 
 @pytest.fixture(scope="module")
@@ -67,11 +68,13 @@ def test_a_model_from_a_later_release_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize("sentences", [["Quickly."], ["Hot soup.", "Cold rain."], ["\u200b"]])
-@pytest.mark.parametrize("loops", [True, False])
-def test_a_graph_without_edges_trains_every_parameter(untrained, example_of, sentences, loops):
+@pytest.mark.parametrize(
+    "changes", [(), ("model.self_loops=false",), (*JOINT, "model.decoding=minimum_risk")]
+)
+def test_a_graph_without_edges_trains_every_parameter(untrained, example_of, sentences, changes):
     example = example_of(sentences, salt="?" * (len(sentences) + 1))
     assert len(example.graph.edges) == 0
-    model = untrained(f"model.self_loops={loops}")
+    model = untrained(*changes)
     instances = model.instances([example])
     gold = collate_targets([make_targets(instances[0], model.spec)], model.device)
     model.network(*model.inputs(instances), *gold).backward()

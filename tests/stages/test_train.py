@@ -195,7 +195,9 @@ def test_training_can_start_from_a_model_of_another_shape(run, prepared, undistu
 def test_mixed_precision_keeps_fp32_weights(launch, run, undisturbed):
     launch(run, "train.precision=bf16")
     assert {weight.dtype for weight in weights_of(run).values()} == {torch.float32}
-    mixed, full = (read_metrics(each, "step")[0]["loss"] for each in (run, undisturbed))
+    mixed, full = (
+        [line["loss"] for line in read_metrics(each, "step")] for each in (run, undisturbed)
+    )
     assert mixed != full
     assert mixed == pytest.approx(full, rel=0.02)
 

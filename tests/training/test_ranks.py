@@ -15,6 +15,7 @@ from real_hpc.stages.preprocess import preprocess
 from real_hpc.workspace.records import read_record
 from real_hpc.workspace.runs import read_metrics
 from tests.support import CHECKOUT
+from tests.tiny_model import JOINT
 from tests.training.interruptions import weights_of
 from tests.training.rank import take_part
 
@@ -53,7 +54,10 @@ def runs(tiny, prepared, examples, tmp_path_factory):
 
     resumed = [(f"resumed-{s}", at(s, noisy), stop) for s in STAGES for stop in (2, None)]
     straight = [(f"straight-{stage}", at(stage, noisy), None) for stage in STAGES]
-    launch(2, [*resumed, *straight, ("wandering", at(2), 2)])
+    joint = [*exact, *JOINT, "model.members=2", "model.known_places=true"]
+    joints = [(f"joint-{stage}", at(stage, joint), stop) for stage in (0, 3) for stop in (2, None)]
+    launch(2, [*resumed, *straight, *joints, ("wandering", at(2), 2)])
+    take_part(str(tiny), prepared, 0, 1, [("joint-alone", joint, None)])
     launch(3, [("wandering", at(3), 4), ("frozen-3", [*at(1), "encoder.frozen=true"], None)])
     launch(1, [("wandering", at(0), None), ("frozen-1", [*at(0), "encoder.frozen=true"], None)])
     return prepared.run
@@ -78,6 +82,11 @@ def test_the_result_depends_on_neither_ranks_nor_stage(runs, size, stage):
 
 def test_ranks_share_out_the_feature_cache(runs):
     assert_agree(runs("frozen-3"), runs("frozen-1"))
+
+
+@pytest.mark.parametrize("stage", [0, 3])
+def test_an_ensemble_of_joint_heads_resumes_and_agrees_too(runs, stage):
+    assert_agree(runs(f"joint-{stage}"), runs("joint-alone"))
 
 
 @pytest.mark.parametrize("stage", STAGES)

@@ -1,8 +1,22 @@
-# The default for ProPara.
-extends: propara-paper
+# The default for ProPara: the joint heads over a frozen encoder, whose features are cached once.
+data: propara
+encoder:
+  name: google/flan-t5-large
+  frozen: true
+  layers: [20, 22, 24]
 model:
-  residual: true
-  sentence_input: true
-  location_product: true
+  design: joint
+  decoding: minimum_risk
+  width: 128
+  heads: 4
+  dropout: 0.2
+  feature_dropout: 0.3
+  location_weight: 0.5
+  transitions_from_counts: true
 train:
   epochs: 10
+  batch_size: 8
+  head_learning_rate: 2.0e-3
+  weight_decay: 0.05
+  max_gradient_norm: 1.0
+  select: last

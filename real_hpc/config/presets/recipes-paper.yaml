@@ -1,0 +1,5 @@
+# REAL as printed, on Recipes.
+extends: propara-paper
+data: recipes
+train:
+  epochs: 10
