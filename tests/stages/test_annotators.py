@@ -14,9 +14,12 @@ from real_hpc.config.experiment import AnnotatorConfig
 from real_hpc.errors import InputError, JobError
 from real_hpc.graph.workers.backends import FLAIR, STAGED, selected_backends, worker_identity
 from real_hpc.stages import annotator_environments, annotator_models
+from real_hpc.stages.annotator_environments import _install_requirements
 from real_hpc.stages.annotators import missing_workers, stage_workers
 from real_hpc.workspace.records import read_record
+from tests.graph.workers.offline import forbid_the_network
 from tests.graph.workers.stand_in import install_environments
+from tests.support import CHECKOUT
 
 COMMIT = "c" * 40
 
@@ -37,6 +40,11 @@ def roles(encoder):
 
 
 COREFERENCE = archive({"model": {"type": "coref"}}, [("weights.th", os.urandom(9000))])
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    forbid_the_network(monkeypatch)
 
 
 @pytest.fixture
@@ -113,10 +121,11 @@ def test_a_tagger_and_an_archives_encoder_come_from_the_hub(server, tmp_path):
     script = (
         "from pathlib import *; from real_hpc.stages.annotators import *\n"
         "from real_hpc.config.experiment import AnnotatorConfig\n"
+        "from tests.graph.workers.offline import *; forbid_the_network(pytest.MonkeyPatch())\n"
         f"stage_workers({config!r}, {tmp_path!r})"
     )
     variables = {"HF_ENDPOINT": server.url, "HF_HOME": str(tmp_path / "home")}
-    subprocess.run([sys.executable, "-c", script], env=variables, check=True)
+    subprocess.run([sys.executable, "-c", script], env=variables, cwd=CHECKOUT, check=True)
     tagger, labeller = (backend.folder(tmp_path) for backend in selected_backends(config))
     assert (tagger / "tagger.pt").read_bytes() == b"tagger"
     settings = json.loads((labeller / "config.json").read_text())
@@ -172,6 +181,7 @@ def test_an_environment_that_pip_cannot_finish_is_not_left_looking_built(tmp_pat
         (folder / "bin" / "python").chmod(0o755)
 
     monkeypatch.setattr(annotator_environments, "_install_python", install_python)
+    monkeypatch.setattr(annotator_environments, "_install_requirements", _install_requirements)
     with pytest.raises(JobError, match=r"(?s)flair-requirements.txt.*No space left"):
         annotator_environments.build_environment(FLAIR, tmp_path)
     assert not FLAIR.folder(tmp_path).exists()

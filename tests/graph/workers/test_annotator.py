@@ -11,6 +11,7 @@ from real_hpc.graph.workers.backends import selected_backends
 from real_hpc.stages.fetch import ensure_annotator, ensure_staged
 from real_hpc.stages.preprocess import build_shard, plan_shards
 from real_hpc.workspace.paths import Workspace
+from tests.graph.workers.offline import forbid_the_network
 from tests.graph.workers.stand_in import install_workers
 
 EVERY_WORKER = AnnotatorConfig(tagger="flair", frames="allennlp", coreference="allennlp")
@@ -63,17 +64,17 @@ def test_the_shipped_definition_names_the_models_that_are_the_default():
 
 
 @pytest.fixture
-def corpus(tiny, spacy_model, tmp_path, monkeypatch):
+def corpus(spacy_model, tmp_path, monkeypatch):
     """A config of two shards, the second of which kills the worker, and an empty workspace."""
     monkeypatch.delenv("HF_HOME")
+    forbid_the_network(monkeypatch)
     changes = {"data.annotator": {"coreference": "allennlp", "spacy_model": spacy_model}}
-    # No such file, so that even a command that wrongly stages it builds and downloads nothing.
     changes["data.annotator.coreference_model"] = str(tmp_path / "absent.tar.gz")
     for split, entity in (("train", "rain"), ("dev", "poison")):
         record = {"id": split, "sentences": [f"Some {entity} falls."], "entities": [entity]}
         (tmp_path / f"{split}.jsonl").write_text(json.dumps({**record, "locations": [["?", "?"]]}))
         changes[f"data.{split}"] = str(tmp_path / f"{split}.jsonl")
-    return with_changes(load_config(str(tiny)), changes), Workspace(tmp_path / "workspace")
+    return with_changes(load_config("sample"), changes), Workspace(tmp_path / "workspace")
 
 
 def test_a_missing_back_end_is_neither_built_silently_nor_replaced(corpus):
