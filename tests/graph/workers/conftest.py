@@ -1,39 +1,17 @@
 import json
+import os
 import subprocess
-from contextlib import closing
 
 import pytest
 
 from real_hpc.config.experiment import AnnotatorConfig
+from real_hpc.config.loading import load_config, save_config, with_changes
 from real_hpc.corpus.reading import read_procedures
-from real_hpc.graph.annotators import open_annotator
 from real_hpc.graph.workers.backends import ALLENNLP, FLAIR, is_staged
 from real_hpc.stages.annotator_environments import build_environment
-from real_hpc.stages.annotators import stage_workers
-from real_hpc.stages.fetch import ensure_annotator
-from real_hpc.stages.staging import models_folder, spacy_folder
-from real_hpc.workspace.paths import PACKAGE, Workspace
+from real_hpc.workspace.paths import PACKAGE
 from tests.graph.workers.lessons import lessons
-from tests.support import CHECKOUT
-
-
-@pytest.fixture(scope="session")
-def downloads(tmp_path_factory):
-    """The folder that outlives the tests, with spaCy's model in it."""
-    workspace = Workspace(tmp_path_factory.mktemp("downloads"))
-    ensure_annotator(AnnotatorConfig(), workspace)
-    return models_folder(workspace)
-
-
-@pytest.fixture(scope="session")
-def spacy_model(downloads, tmp_path_factory):
-    return str(spacy_folder(AnnotatorConfig(), Workspace(tmp_path_factory.mktemp("unused"))))
-
-
-@pytest.fixture(scope="session")
-def default_annotator(downloads):
-    with closing(open_annotator(AnnotatorConfig(), downloads)) as annotator:
-        yield annotator
+from tests.support import CHECKOUT, real_hpc
 
 
 @pytest.fixture(scope="session")
@@ -65,11 +43,18 @@ def taught(model_files, spacy_model):
 
 
 @pytest.fixture(scope="session")
-def staged(taught, downloads, tmp_path_factory):
-    """A models folder of this session's own, which borrows the big environments."""
+def config_file(taught, tiny, tmp_path_factory):
+    path = tmp_path_factory.mktemp("config") / "workers.yaml"
+    save_config(with_changes(load_config(str(tiny)), {"data.annotator": taught.model_dump()}), path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def staged(config_file, downloads, tmp_path_factory):
+    """A models folder that `fetch` has filled. It borrows the big environments."""
     models = tmp_path_factory.mktemp("models")
     (models / "annotators").mkdir()
     for environment in (FLAIR, ALLENNLP):
         environment.folder(models).symlink_to(environment.folder(downloads))
-    stage_workers(taught, models)
+    real_hpc("fetch", config_file, "--workspace", models, env=os.environ | {"HF_HOME": str(models)})
     return models
