@@ -46,6 +46,16 @@ class History(BaseModel):
     nights: list[Night] = []
     baseline: Baseline | None = None
 
+    def judge(self, night: Night, failure: str) -> None:
+        """Give the night its verdict. The first that passes becomes the baseline."""
+        if failure or not night.scores:
+            night.verdict, night.cause = "failed", failure or "Its report holds no score."
+        elif self.baseline and (fallen := _falls(night.scores, self.baseline)):
+            night.verdict, night.cause = "fell", "; ".join(fallen) + "."
+        else:
+            night.verdict = "passed"
+            self.baseline = self.baseline or Baseline(name=night.name, scores=night.scores)
+
     def missed(self, schedule: Schedule, now: datetime) -> list[datetime]:
         """Nights that did not start before the following one was due."""
         taken = {schedule.due_after(night.started) - schedule.period for night in self.nights}
@@ -83,7 +93,7 @@ def reported_scores(sweep: Path) -> dict[str, Score]:
         raise InputError(f"{report} holds no dev scores that this schedule can read.") from error
 
 
-def falls(scores: dict[str, Score], baseline: Baseline) -> list[str]:
+def _falls(scores: dict[str, Score], baseline: Baseline) -> list[str]:
     """The spread is the baseline's: a seed that collapses tonight must not widen the margin."""
     if not scores.keys() & baseline.scores.keys():
         return [f"no variant can be compared with the baseline {baseline.name}; pin a new one"]

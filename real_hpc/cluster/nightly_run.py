@@ -11,11 +11,9 @@ from real_hpc.cluster.allocation import restart_count
 from real_hpc.cluster.frozen import PYTHON
 from real_hpc.cluster.jobs import Job, submitting
 from real_hpc.cluster.nightly_history import (
-    Baseline,
     History,
     Night,
     changing_history,
-    falls,
     reported_scores,
 )
 from real_hpc.cluster.nightly_page import write_page
@@ -66,7 +64,7 @@ def run_night(
         with changing_history(folder) as history:
             night = history.nights[-1]
             _judge(night, history, folder.workspace.sweep(name), failure)
-        _drop_old_models(history, schedule.keep, folder.workspace)
+        drop_old_models(history, schedule.keep, folder.workspace)
         write_page(folder, history, schedule)
     print(f"{name} {night.verdict}. History: {folder.page}")
     if causes := list(filter(None, (night.cause, trouble))):
@@ -128,13 +126,7 @@ def _judge(night: Night, history: History, sweep: Path, failure: str) -> None:
         night.scores, night.code = reported_scores(sweep), _code_of(sweep)
     except InputError as error:
         failure = failure or str(error)
-    if failure or not night.scores:
-        night.verdict, night.cause = "failed", failure or "Its report holds no score."
-    elif history.baseline and (fallen := falls(night.scores, history.baseline)):
-        night.verdict, night.cause = "fell", "; ".join(fallen) + "."
-    else:
-        night.verdict = "passed"
-        history.baseline = history.baseline or Baseline(name=night.name, scores=night.scores)
+    history.judge(night, failure)
 
 
 def _code_of(sweep: Path) -> str:
@@ -143,7 +135,7 @@ def _code_of(sweep: Path) -> str:
     return ""
 
 
-def _drop_old_models(history: History, keep: int, workspace: Workspace) -> None:
+def drop_old_models(history: History, keep: int, workspace: Workspace) -> None:
     """Failed nights do not count, so that a bad week cannot push out the last good models."""
     finished = [night.name for night in reversed(history.nights) if night.verdict != "failed"]
     for night in history.nights:
