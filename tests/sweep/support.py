@@ -34,3 +34,27 @@ def read_json(path):
 
 def planned(folder):
     return {run["name"]: run for run in read_json(folder / "plan.json")["runs"]}
+
+
+def write_site(folder, **settings):
+    path = folder / "site.yaml"
+    path.write_text(
+        yaml.safe_dump({"partition": "main", "cpus_per_task": 1, "memory": "1G"} | settings)
+    )
+    return path
+
+
+def attempts(folder):
+    """How often each run of a sweep has been trained."""
+    records = folder.glob("runs/*/provenance.json")
+    return {path.parent.name: len(read_json(path)["attempts"]) for path in records}
+
+
+def by_name(status_output):
+    return {status["name"]: status for status in json.loads(status_output)["statuses"]}
+
+
+def tiny_overrides(tiny):
+    """What turns a shipped sweep into one on the sample, with the tiny encoder."""
+    encoder = f"encoder.name={tiny.parent / 'encoder'}"
+    return ["data=sample", encoder, "model.width=16", "train.epochs=2", "train.device=cpu"]
