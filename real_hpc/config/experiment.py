@@ -87,6 +87,13 @@ class EncoderConfig(Settings):
     frozen: bool = False
     layers: tuple[int, ...] = Field((-1,), min_length=1)
     window: int = Field(512, ge=16)
+    adapter_rank: int = Field(0, ge=0, le=1024)
+
+    @model_validator(mode="after")
+    def _adapters_can_learn(self) -> Self:
+        if self.frozen and self.adapter_rank:
+            raise ValueError("adapters train the encoder, so set encoder.frozen=false too")
+        return self
 
 
 class ModelConfig(Settings):

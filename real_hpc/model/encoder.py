@@ -44,6 +44,17 @@ class Encoder(nn.Module):
         # Rounded as the feature cache rounds, so that a saved model predicts what was scored.
         return vectors.half().float() if self.settings.frozen else vectors
 
+    def add_adapters(self) -> None:
+        import peft
+
+        rank = self.settings.adapter_rank
+        lora = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+        self.transformer = peft.get_peft_model(self.transformer, lora)
+
+    def merge_adapters(self) -> None:
+        """A saved model then holds a plain encoder, which predicts at no extra cost."""
+        self.transformer = self.transformer.merge_and_unload()
+
     def switch_dropout_off(self) -> None:
         # Some attention layers keep their rate as a number and look only at this flag.
         self.transformer.eval()

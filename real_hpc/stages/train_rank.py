@@ -55,6 +55,8 @@ def train_rank(
             model, epoch = fit(
                 model, splits["train"], splits["dev"], config.train, run, ranks, stop
             )
+            if model.network.encoder and config.encoder.adapter_rank:
+                model.network.encoder.merge_adapters()
             if ranks.is_leader and config.train.keep_model:
                 folder, _ = starting_encoder(config, workspace)
                 save_model(
@@ -70,6 +72,8 @@ def initial_model(
     torch.manual_seed(config.train.seed)
     spec = ModelSpec.of(config, _known_places(config, train))
     model = new_model(spec, starting_encoder(config, workspace)[0], features)
+    if model.network.encoder and config.encoder.adapter_rank:
+        model.network.encoder.add_adapters()
     if config.train.start_from:
         load_heads(model, config.train.start_from)
     elif config.model.transitions_from_counts:

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from real_hpc.config.documents import flattened, merged, nested
 from real_hpc.config.experiment import TrainConfig
@@ -33,7 +34,7 @@ class Engine:
         groups += [(network.encoder, settings.learning_rate)] if network.encoder else []
         self._peak_rates = [rate for _, rate in groups]
         self._optimizer = torch.optim.AdamW(
-            [{"params": list(module.parameters()), "lr": rate} for module, rate in groups],
+            [{"params": list(_trained(module).values()), "lr": rate} for module, rate in groups],
             weight_decay=settings.weight_decay,
             fused=True,
         )
@@ -75,6 +76,7 @@ class Engine:
 
     def optimizer_state(self) -> Tensors:
         """All ranks must call this."""
+        self._link_optimizer_state()
         state = {"updates": next(iter(self._optimizer.state.values()))["step"].cpu()}
         for moment in MOMENTS:
             state |= self._collect(lambda p, moment=moment: self._moment(p, moment), f"{moment}/")
@@ -83,12 +85,18 @@ class Engine:
     def restore_optimizer(self, state: Tensors, any_loss: Tensor) -> None:
         # Adam allocates its state in its first step, so take one that changes nothing.
         self.step(any_loss * 0, rate_factor=0)
+        self._link_optimizer_state()
         for slots in self._optimizer.state.values():
             slots["step"].copy_(state["updates"])
-        for name, parameter in self._network.named_parameters():
+        for name, parameter in _trained(self._network).items():
             for moment in MOMENTS:
                 value = state[f"{moment}/{name}"].to(self._ranks.device)
-                if self._settings.zero_stage:
+                if self._settings.zero_stage == 3:
+                    # Its setter for whole tensors fails where the ranks do not divide the size.
+                    padded = functional.pad(value.flatten(), (0, -value.numel() % self._ranks.size))
+                    share = padded.chunk(self._ranks.size)[self._ranks.rank]
+                    self._deepspeed.utils.safe_set_local_optimizer_state(parameter, share, moment)
+                elif self._settings.zero_stage:
                     self._deepspeed.utils.safe_set_full_optimizer_state(parameter, value, moment)
                 else:
                     self._moment(parameter, moment).copy_(value)
@@ -96,20 +104,29 @@ class Engine:
     def close(self) -> None:
         self._engine.destroy()
 
+    def _link_optimizer_state(self) -> None:
+        # ZeRO 1 and 2 link it as soon as the first group has stepped, and so miss the second.
+        if self._settings.zero_stage in (1, 2):
+            self._engine.optimizer._relink_hp_params_optimizer_state()
+
     def _moment(self, parameter: Tensor, moment: str) -> Tensor:
         if self._settings.zero_stage:
             return self._deepspeed.utils.safe_get_full_optimizer_state(parameter, moment)
         return self._optimizer.state[parameter][moment]
 
     def _collect(self, read: Callable[..., Tensor], prefix: str = "") -> Tensors:
-        named = self._network.named_parameters()
+        named = _trained(self._network).items()
         return {prefix + name: read(parameter).detach().cpu() for name, parameter in named}
 
 
 @torch.no_grad()
 def load_weights(model: TrainedModel, weights: Tensors) -> None:
-    for name, parameter in model.network.named_parameters():
+    for name, parameter in _trained(model.network).items():
         parameter.copy_(weights[name])
+
+
+def _trained(module: torch.nn.Module) -> Tensors:
+    return {name: weight for name, weight in module.named_parameters() if weight.requires_grad}
 
 
 def _engine_settings(settings: TrainConfig, ranks: Ranks) -> dict[str, Any]:

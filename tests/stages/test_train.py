@@ -8,6 +8,7 @@ import time
 
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from real_hpc.config.loading import load_config
 from real_hpc.corpus.actions import read_actions
@@ -200,6 +201,18 @@ def test_mixed_precision_keeps_fp32_weights(launch, run, undisturbed):
     )
     assert mixed != full
     assert mixed == pytest.approx(full, rel=0.02)
+
+
+def test_adapters_change_linear_layers_alone_and_are_merged(launch, run, tiny):
+    with signal_before_step(2), pytest.raises(Stopped):
+        launch(run, "encoder.adapter_rank=2")
+    saved = load_file(run.checkpoints / "latest.safetensors")
+    assert {"lora" in name for name in saved if "encoder." in name} == {True}
+    launch(run, "encoder.adapter_rank=2")
+    before, after = (load_file(f / "encoder/model.safetensors") for f in (tiny.parent, run.model))
+    changed = {name for name in after if not torch.equal(before[name], after[name])}
+    linear = ("query.weight", "key.weight", "value.weight", "dense.weight")
+    assert changed == {name for name in after if name.endswith(linear)} != set()
 
 
 def test_a_users_deepspeed_file_is_merged_in(launch, run, tmp_path):

@@ -3,7 +3,7 @@ data: propara
 encoder:
   name: google/flan-t5-large
   frozen: true
-  layers: [20, 22, 24]
+  layers: [12, 14, 16, 20, 22, 24]
 model:
   design: joint
   decoding: minimum_risk
