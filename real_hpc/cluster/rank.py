@@ -25,7 +25,7 @@ def main(body: str, workspace: str, folder: str) -> None:
             getattr(rank_bodies, body)(Path(workspace), Path(folder))
         except Stopped as stop:
             # Exit 0, or srun would kill the ranks that are still saving.
-            _say("stopped", str(stop))
+            _say("stopped", signal.Signals(stop.signal_number).name)
         except Exception as error:
             _say("failed", log_failure(error))
             code = 1
