@@ -6,13 +6,15 @@ reached the graph. The sample is taught as the default annotator reads it.
 
 from itertools import groupby
 
-from real_hpc.corpus.procedure import Procedure
+from real_hpc.corpus.procedure import Procedure, Track
 from real_hpc.graph.annotation import Role
+from real_hpc.graph.graph import EdgeKind, Match
 
 PUDDLE = Procedure(
     "taught",
     ("Rain falls from a cloud into a puddle.", "The sun warms the puddle.", "It rises skyward."),
     ("rain", "sun"),
+    (Track.from_locations(["cloud", "puddle", "puddle", "?"]), Track.from_locations("????")),
 )
 _WORDS = [sentence.replace(".", " .").split() for sentence in PUDDLE.sentences]
 _TAGS = ["NN VBZ IN DT NN IN DT NN .", "DT NN VBZ DT NN .", "PRP VBZ NN ."]
@@ -23,6 +25,33 @@ _ROLES = [
 ]
 _RAIN_IS_IT = [[(0, 0), (15, 15)]]
 _PROPBANK = {Role.AGENT: "ARG0", Role.PATIENT: "ARG1"}
+TAUGHT_FACTS = (
+    {"Rain", "cloud", "puddle", "sun", "skyward"},
+    {
+        ("falls", "Rain", Role.PATIENT),
+        ("falls", "cloud", Role.SOURCE),
+        ("falls", "puddle", Role.DESTINATION),
+        ("warms", "sun", Role.AGENT),
+        ("warms", "puddle", Role.PATIENT),
+        ("rises", "It", Role.PATIENT),
+        ("rises", "skyward", Role.DESTINATION),
+    },
+    ["rain"],
+)
+
+
+def facts_of(graph):
+    """The candidates, the roles of each verb's mentions, and the entities that pronouns name."""
+    texts = [PUDDLE.text[start:end] for start, end in graph.node_spans]
+    roles = {
+        (texts[verb], texts[mention], Role(role))
+        for (verb, mention), kind, (_, role) in zip(
+            graph.edges, graph.edge_kinds, graph.edge_roles, strict=True
+        )
+        if kind == EdgeKind.ARGUMENT
+    }
+    pronouns = [PUDDLE.entities[n] for n in graph.node_owners[graph.node_matches == Match.PRONOUN]]
+    return set(graph.candidates), roles, pronouns
 
 
 def lessons(annotations):

@@ -6,12 +6,10 @@ import pytest
 
 from real_hpc.config.experiment import AnnotatorConfig
 from real_hpc.errors import InputError
-from real_hpc.graph.annotation import Role
 from real_hpc.graph.annotators import open_annotator
 from real_hpc.graph.build import build_graph
-from real_hpc.graph.graph import EdgeKind, Match
 from real_hpc.stages.annotators import missing_workers, stage_workers
-from tests.graph.workers.lessons import PUDDLE
+from tests.graph.workers.lessons import PUDDLE, TAUGHT_FACTS, facts_of
 
 pytestmark = pytest.mark.slow
 
@@ -23,35 +21,13 @@ def annotator(taught, staged):
 
 
 def facts(annotator):
-    """The candidates, the roles of each verb's mentions, and the entities that pronouns name."""
-    graph = build_graph(PUDDLE, next(annotator.annotate([PUDDLE.sentences])))
-    texts = [PUDDLE.text[start:end] for start, end in graph.node_spans]
-    roles = {
-        (texts[verb], texts[mention], Role(role))
-        for (verb, mention), kind, (_, role) in zip(
-            graph.edges, graph.edge_kinds, graph.edge_roles, strict=True
-        )
-        if kind == EdgeKind.ARGUMENT
-    }
-    pronouns = [PUDDLE.entities[n] for n in graph.node_owners[graph.node_matches == Match.PRONOUN]]
-    return set(graph.candidates), roles, pronouns
+    return facts_of(build_graph(PUDDLE, next(annotator.annotate([PUDDLE.sentences]))))
 
 
 def test_the_taught_tags_frames_and_clusters_reach_the_graph(annotator, default_annotator):
-    candidates, roles, pronouns = facts(annotator)
-    assert candidates == {"Rain", "cloud", "puddle", "sun", "skyward"}
-    assert roles == {
-        ("falls", "Rain", Role.PATIENT),
-        ("falls", "cloud", Role.SOURCE),
-        ("falls", "puddle", Role.DESTINATION),
-        ("warms", "sun", Role.AGENT),
-        ("warms", "puddle", Role.PATIENT),
-        ("rises", "It", Role.PATIENT),
-        ("rises", "skyward", Role.DESTINATION),
-    }
-    assert pronouns == ["rain"]
-    for ours, default in zip((candidates, roles, pronouns), facts(default_annotator), strict=True):
-        assert ours != default
+    assert facts(annotator) == TAUGHT_FACTS
+    for taught, default in zip(TAUGHT_FACTS, facts(default_annotator), strict=True):
+        assert taught != default
 
 
 def test_awkward_text_is_ordinary_input_and_changes_no_neighbour(annotator):
