@@ -15,6 +15,7 @@ from real_hpc.graph.graph import Example
 
 _HEADER = 76
 _LEGEND_WIDTH = 620
+_FIRST_COLUMN = 160  # leaves room for its caption
 _TRACK_CELL = 7.2  # the width of a 12-pixel monospace letter
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -32,7 +33,7 @@ def draw(
     """`tracks` has one for each entity, or none."""
     links = find_links(example.graph, attention)
     layout = Layout(example, links, _HEADER if tracks else _HEADER - 36)
-    columns, right = [], layout.right + 20
+    columns, right = [], max(layout.right + 20, _FIRST_COLUMN)
     for entity, track in zip(example.procedure.entities, tracks, strict=False):
         width = 16 + _TRACK_CELL * max(7, *map(cell_len, (entity, *track.locations)))
         columns.append(_Column(right, width, entity, track))
