@@ -1,12 +1,28 @@
 """The `real-hpc` command. Each public module here holds the command of its own name."""
 
 import importlib
-import pkgutil
 import sys
 
 import typer
 
 from real_hpc.errors import RealHpcError
+
+_COMMANDS = (
+    "run",
+    "fetch",
+    "check",
+    "preprocess",
+    "train",
+    "evaluate",
+    "predict",
+    "graph",
+    "sweep",
+    "gather",
+    "status",
+    "cancel",
+    "nightly",
+    "bench",
+)
 
 app = typer.Typer(
     help="Track entities through procedural text with REAL, here or on a SLURM cluster.",
@@ -21,9 +37,8 @@ def _commands() -> None:
     pass
 
 
-for _module in pkgutil.iter_modules(__path__):
-    if not _module.name.startswith("_"):
-        app.command()(getattr(importlib.import_module(f"{__name__}.{_module.name}"), _module.name))
+for _name in _COMMANDS:
+    app.command()(getattr(importlib.import_module(f"{__name__}.{_name}"), _name))
 
 
 def main() -> None:

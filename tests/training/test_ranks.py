@@ -64,9 +64,10 @@ def runs(tiny, prepared, examples, tmp_path_factory):
 
 
 def assert_agree(run, reference):
-    # A key's bias has no gradient but rounding noise, which Adam scales up to a whole step.
+    # A softmax cancels these, so their gradient is rounding noise, which Adam scales up.
+    idle = ("key.bias", "att_dst", "project.bias", "salience.bias")
     ours, theirs = (
-        {name: weight for name, weight in weights_of(each).items() if "key.bias" not in name}
+        {name: weight for name, weight in weights_of(each).items() if not name.endswith(idle)}
         for each in (run, reference)
     )
     torch.testing.assert_close(ours, theirs, rtol=0, atol=1e-4)

@@ -1,0 +1,69 @@
+"""Copy finished runs into docs/results/, and draw accuracy against cost from what lies there.
+
+python benchmarks/publish.py PRESET RUN_FOLDER...
+"""
+
+import csv
+import shutil
+import sys
+from pathlib import Path
+from statistics import fmean
+
+from matplotlib.figure import Figure
+
+from real_hpc.config.loading import differences, load_config, with_changes
+from real_hpc.workspace.paths import RunFolder
+from real_hpc.workspace.records import read_record
+from real_hpc.workspace.runs import read_metrics
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+# Encoder parameters in millions, passes per paragraph, and published F1. A pass for each entity and
+# step is 36 for a ProPara paragraph. Decoders are not counted.
+PUBLISHED = {"REAL": (110, 1, 70.5), "CGLI": (355, 36, 72.4), "MeeT": (335, 36, 73.1)}
+OUR_PARAMETERS = {"propara-paper": 110, "propara": 341, "propara-best": 341}
+
+
+def publish(preset: str, run: RunFolder) -> None:
+    config = load_config(str(run.config))
+    seed = config.train.seed
+    if changed := differences(with_changes(load_config(preset), {"train.seed": seed}), config):
+        sys.exit(f"{run.path} is not {preset}: {'; '.join(changed)}")
+    folder = DOCS / "results" / preset
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, source in {
+        "test.tsv": run.predictions("test"),
+        "config.yaml": run.config,
+        "provenance.json": run.provenance,
+        "scores.json": run.scores,
+    }.items():
+        shutil.copyfile(source, folder / f"seed-{seed}.{name}")
+    with (folder / f"seed-{seed}.curve.csv").open("w", newline="") as file:
+        columns = ["epoch", "step", "loss", "dev_f1"]
+        writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(read_metrics(run, "epoch"))
+
+
+def draw_costs() -> None:
+    figure = Figure(figsize=(6, 3.4), layout="constrained")
+    axes = figure.subplots()
+    beside = {"textcoords": "offset points", "va": "center"}
+    for name, (parameters, passes, f1) in PUBLISHED.items():
+        axes.plot(parameters * passes, f1, "s", color="#6b7480")
+        axes.annotate(name, (parameters * passes, f1), (7, 0), **beside)
+    for preset, parameters in OUR_PARAMETERS.items():
+        files = (DOCS / "results" / preset).glob("*.scores.json")
+        if seeds := [100 * read_record(path)["test"]["document"]["f1"] for path in files]:
+            axes.plot([parameters] * len(seeds), seeds, "_", color="#1f5fa8")
+            axes.plot(parameters, fmean(seeds), "o", color="#1f5fa8")
+            axes.annotate(preset, (parameters, fmean(seeds)), (7, 0), color="#1f5fa8", **beside)
+    axes.set(xscale="log", xlim=(70, 3e4), ylabel="ProPara test F1")
+    axes.set_xlabel("Encoder work: million parameters times passes per paragraph")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(DOCS / "images" / "cost.png", dpi=130, metadata={"Software": None})
+
+
+if __name__ == "__main__":
+    for folder in sys.argv[2:]:
+        publish(sys.argv[1], RunFolder(Path(folder)))
+    draw_costs()
