@@ -126,8 +126,9 @@ def _with_state(status: Status, run: RunFolder, queue: Queue) -> Status:
 def _after_training(status: Status, run: RunFolder, live: list[Entry], queue: Queue) -> Status:
     if live:
         return while_live(replace(status, stage="report"), live)
-    report = latest_job(run.path, "report")
-    found = failures(run.path, [report], queue) if report else []
+    # A report from before the last training job spoke of an earlier launch.
+    reports = [job for job in read_jobs(run.path)[-1:] if job.stage == "report"]
+    found = failures(run.path, reports, queue)
     if found and not (run.path / "report.json").exists():
         return after_failures(status, found)
     return replace(status, state="done", stage="")
