@@ -17,7 +17,7 @@ ACTIONS: Mapping[Task, tuple[str, ...]] = {
     "recipes": ("O", "E"),
 }
 _LAYOUT = (
-    "An action file has no header, and six columns separated by tabs: "
+    "An action file has no header or quotes, and six columns separated by tabs: "
     "id, step, participant, action, location before, location after."
 )
 

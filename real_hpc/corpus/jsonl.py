@@ -1,8 +1,9 @@
 """A user's own procedures: JSON Lines. Every other format is checked as such a record too."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ def procedure_from_record(record: Any, where: str, task: Task = "propara") -> Pr
     (id,) = _names([str(id)], "`id`", where)
     sentences = _pop_sentences(fields, where)
     entities = _names(_or_empty(fields.pop("entities", None)), "`entities`", where)
-    limits.check_count(len(entities), limits.MAX_ENTITIES, "entities", where)
+    limits.check_entities(len(entities), sentences, where)
     if not all(map(aliases, entities)):
         raise InputError(f"{where}: one of the `entities` is only semicolons. Name it.")
     locations, actions = fields.pop("locations", None), fields.pop("actions", None)
@@ -81,7 +82,7 @@ def _record(procedure: Procedure) -> dict[str, Any]:
     record |= {"sentences": procedure.sentences, "entities": procedure.entities}
     if procedure.tracks is not None:
         record["locations"] = [track.locations for track in procedure.tracks]
-        if any(track != Track.from_locations(track.locations) for track in procedure.tracks):
+        if any(t != Track.from_locations(_spelled_alike(t.locations)) for t in procedure.tracks):
             record["actions"] = [track.actions for track in procedure.tracks]
     return record
 
@@ -143,7 +144,8 @@ def _tracks(
     for index, entity in enumerate(entities):
         if entity in entities[:index]:
             raise InputError(f"{where} has two tracks for {entity!r}. Remove or rename one.")
-        track = track_through(_names(locations[index], f"`locations` of {entity!r}", where), task)
+        places = _names(locations[index], f"`locations` of {entity!r}", where)
+        track = track_through(_spelled_alike(places) if actions is None else places, task)
         if len(track.locations) != steps + 1:
             raise InputError(
                 f"{where}: {entity!r} has {len(track.locations)} locations for {steps} sentences. "
@@ -154,6 +156,18 @@ def _tracks(
             track = Track(tuple(action.upper() for action in given), track.locations)
             _check_actions(track, task, f"{where}: {entity!r}")
         yield track
+
+
+def _spelled_alike(places: Iterable[str]) -> list[str]:
+    """Otherwise "kettle" and then "Kettle." would be learned as a move."""
+
+    def plain(place: str) -> str:
+        return unicodedata.normalize("NFKC", place).casefold().removesuffix(".")
+
+    def kept(old: str, new: str) -> str:
+        return old if plain(old) == plain(new) else new
+
+    return list(accumulate(places, kept))
 
 
 def _check_actions(track: Track, task: Task, where: str) -> None:

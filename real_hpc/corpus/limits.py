@@ -9,6 +9,8 @@ MAX_SENTENCES = 500
 MAX_WORDS = 10_000
 MAX_CHARACTERS = 100_000
 MAX_ENTITIES = 200
+# The model scores each entity at each step in each place, and any word may be a place.
+MAX_COMBINATIONS = 30_000_000
 MAX_NAME_CHARACTERS = 1_000
 MAX_LINE_CHARACTERS = 10_000_000
 MAX_NESTING = 50
@@ -27,6 +29,20 @@ def check_sentences(sentences: Sequence[str], where: str) -> None:
     check_count(len(sentences), MAX_SENTENCES, "sentences", where)
     check_count(sum(map(len, sentences)), MAX_CHARACTERS, "characters", where)
     check_count(sum(len(sentence.split()) for sentence in sentences), MAX_WORDS, "words", where)
+
+
+def room_for_entities(sentences: Sequence[str]) -> int:
+    words = sum(len(sentence.split()) for sentence in sentences)
+    return min(MAX_ENTITIES, MAX_COMBINATIONS // (len(sentences) * words))
+
+
+def check_entities(count: int, sentences: Sequence[str], where: str) -> None:
+    check_count(count, MAX_ENTITIES, "entities", where)
+    if count > (room := room_for_entities(sentences)):
+        raise InputError(
+            f"{where} has {count} entities, and room for {room}: the limit on entities x sentences "
+            f"x words is {MAX_COMBINATIONS:,}. Split it into smaller procedures."
+        )
 
 
 def check_nesting(value: Any, where: str) -> None:

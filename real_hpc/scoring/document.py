@@ -112,6 +112,3 @@ def _group_score(one: str, other: str, normalise: Callable[[str], str]) -> float
     shared = sum(not a.isdisjoint(b) for a in ones for b in others)
     union = len(ones) + len(others) - shared
     return shared / union if union else 1.0
-
-
-_event_score = event_score

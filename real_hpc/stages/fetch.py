@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from real_hpc.config.experiment import AnnotatorConfig, Config, EncoderConfig
+from real_hpc.config.experiment import AnnotatorConfig, Config
 from real_hpc.corpus.procedure import Task
 from real_hpc.errors import InputError, JobError
 from real_hpc.stages import staging
@@ -122,7 +122,7 @@ def _stage_corpus(corpus: Task, workspace: Workspace, source: Path | None) -> No
 def _advice(config: Config, workspace: Workspace) -> str:
     overrides = _annotator_overrides(config.data.annotator)
     preset = config.data.corpus or "sample"
-    if not config.train.start_from and (preset == "sample" or config.encoder != EncoderConfig()):
+    if not config.train.start_from:
         overrides.append(f"encoder.name={config.encoder.name}")
     if config.encoder.revision:
         overrides.append(f"encoder.revision={config.encoder.revision}")
