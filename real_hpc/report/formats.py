@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from real_hpc.config.documents import flattened
@@ -17,8 +18,9 @@ _TEX_PREAMBLE = r"""% Each table stands alone, and needs only booktabs and the T
 \usepackage[landscape,margin=15mm]{geometry}
 \begin{document}
 """
-_TEX_ROWS_PER_TABLE = 30
-_TEX_LONGEST_UNWRAPPED = 45
+_TEX_ROWS_PER_TABLE = 16
+_TEX_LONGEST_UNWRAPPED = 35
+_TEX_HEADING_WIDTH = 14
 _TEX_SYMBOLS = {
     **{symbol: "\\" + symbol for symbol in "#$%&_{}"},
     # Braces keep these from forming ligatures, or from being read as an argument of \\.
@@ -60,7 +62,7 @@ def score_rows(findings: Findings) -> Iterator[dict[str, object]]:
     """The rows of report.csv: one for each system and split."""
     for board in findings.boards:
         for name, summary in board.summaries.items():
-            row = {"variant": name, "corpus": board.corpus, "split": board.split}
+            row: dict[str, object] = {"variant": name, "corpus": board.corpus, "split": board.split}
             row |= {"paragraphs": summary["paragraphs"], "seeds": summary["f1"]["seeds"]}
             for key, value in flattened(summary).items():
                 column = key.removeprefix("lists.").replace(".", "_")
@@ -94,7 +96,9 @@ def _md(text: str) -> str:
 
 
 def _tex(text: str) -> str:
-    return "".join(map(_tex_character, printable(text)))
+    escaped = "".join(map(_tex_character, printable(text)))
+    # The name of a search's point has no space to break at.
+    return re.sub(r"\{,\}(?=[a-z])", r",\\hspace{0pt}", escaped)
 
 
 def _tex_character(character: str) -> str:
@@ -106,13 +110,19 @@ def _tex_character(character: str) -> str:
 
 
 def _tex_table(table: Table, rows: Sequence[Sequence[str]]) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(_tex, cells)) + r" \\"
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    def heading(text: str) -> str:
+        first, *others = map(_tex, textwrap.wrap(text, _TEX_HEADING_WIDTH) or [""])
+        return r"\shortstack{" + r"\\".join([first, *others]) + "}" if others else first
 
     def column(n: int) -> str:
-        is_long = max(len(row[n]) for row in (table.headings, *rows)) > _TEX_LONGEST_UNWRAPPED
-        return "r" if n not in table.words else "p{72mm}" if is_long else "l"
+        return (
+            f"p{{{min(72, 110 // len(long))}mm}}" if n in long else "l" if n in table.words else "r"
+        )
 
+    long = [n for n in table.words if any(len(row[n]) > _TEX_LONGEST_UNWRAPPED for row in rows)]
     columns = "".join(map(column, range(len(table.headings))))
     caption = f"{table.title}. {table.note}".strip()
     return "\n".join(
@@ -121,9 +131,9 @@ def _tex_table(table: Table, rows: Sequence[Sequence[str]]) -> str:
             r"\centering\small",
             rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
-            line(table.headings),
+            line(map(heading, table.headings)),
             r"\midrule",
-            *map(line, rows),
+            *(line(map(_tex, row)) for row in rows),
             r"\bottomrule",
             r"\end{tabular}",
             rf"\caption{{{_tex(caption)}}}",

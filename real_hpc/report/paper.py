@@ -24,6 +24,7 @@ ROWS = {
     (False, True): "-State",
     (False, False): "-Graph",
 }
+NOT_RUN = "not run"
 UNITS = {"pairs": slices.by_pair, "paragraphs": slices.by_paragraph}
 _NAMED_CORPUS = re.compile(r"(?:^|: )(propara|recipes)/")
 
@@ -34,6 +35,10 @@ class Side:
 
     board: Board
     rows: dict[str, Variant]
+
+    @property
+    def is_the_papers_split(self) -> bool:
+        return self.board.split == "test" and self.board.corpus in published.CORPORA
 
     def summary(self, row: str) -> Record | None:
         return self.board.summaries[self.rows[row].name] if row in self.rows else None
@@ -114,14 +119,15 @@ class Paper:
             for row in ablations:
                 is_run = {"REAL", row.name} <= ours.keys()
                 test = compare(ours["REAL"], ours[row.name]) if is_run else None
-                yield _claim(CORPUS_NAMES[corpus], row.name, full.f1 - row.f1, test)
+                yield _claim(CORPUS_NAMES[corpus], row.name, full.f1 - row.f1, test, side)
 
     def _slice_claims(self) -> Iterator[Record]:
+        side = self.sides.get("propara")
         for name, (without, full) in published.SLICES.items():
             for unit in UNITS:
                 ours = self.slice_scores.get((name, unit), {})
                 test = compare(ours["REAL"].entry, ours["-Graph"].entry) if len(ours) == 2 else None
-                yield _claim(f"{name} {unit}", "-Graph", full.f1 - without.f1, test)
+                yield _claim(f"{name} {unit}", "-Graph", full.f1 - without.f1, test, side)
 
 
 def verdict(claimed: float, low: float, high: float) -> str:
@@ -131,8 +137,9 @@ def verdict(claimed: float, low: float, high: float) -> str:
     return "undecided" if high >= claimed else "does not hold"
 
 
-def _claim(on: str, against: str, points: float, test: Record | None) -> Record:
-    claimed = round(points / 100, 3)
-    ends = test and test["intervals"][widest_cover(test["intervals"])]
-    found = verdict(claimed, *ends) if ends else "not run"
+def _claim(on: str, against: str, points: float, test: Record | None, side: Side | None) -> Record:
+    claimed, found = round(points / 100, 3), NOT_RUN
+    if test and side:
+        ends = test["intervals"][widest_cover(test["intervals"])]
+        found = verdict(claimed, *ends) if side.is_the_papers_split else "other data"
     return {"on": on, "against": against, "claimed": claimed, "test": test, "verdict": found}

@@ -4,8 +4,7 @@ import random
 from collections.abc import Iterator
 
 from real_hpc.report.mistakes import is_named, is_wrong
-from real_hpc.report.paper import Paper
-from real_hpc.report.paper_tables import NOT_RUN
+from real_hpc.report.paper import NOT_RUN, Paper
 from real_hpc.report.rescoring import Scored
 from real_hpc.report.tables import Table
 from real_hpc.report.text import step_cell

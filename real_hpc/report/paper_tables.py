@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from real_hpc.report import published
 from real_hpc.report.boards import CORPUS_NAMES
-from real_hpc.report.paper import UNITS, Paper, Side
+from real_hpc.report.paper import NOT_RUN, UNITS, Paper, Side
 from real_hpc.report.published import Published
 from real_hpc.report.tables import (
     COVERS,
@@ -19,7 +19,6 @@ from real_hpc.report.text import counted, percent
 from real_hpc.scoring.printing import MEASURES, SENTENCE_MEASURES
 from real_hpc.workspace.records import Record
 
-NOT_RUN = "not run"
 _BESIDE = [f"{whose} {name}" for whose in ("Paper", "Our") for name in ("P", "R", "F1")] + ["Seeds"]
 _STATISTICS = (
     "#sentences",
@@ -46,16 +45,12 @@ def paper_tables(paper: Paper) -> Iterator[Table]:
         yield _slices(paper, unit)
 
 
-def _is_the_papers_split(side: Side) -> bool:
-    return side.board.split == "test" and side.board.corpus in published.CORPORA
-
-
 def _source(side: Side | None) -> str:
     if side is None:
         return ""
     names = [f"{row} is {v.name}" for row, v in side.rows.items() if not v.name.endswith(row)]
     note = f"Ours: {side.board.title}; mean \u00b1 standard deviation over seeds."
-    if not _is_the_papers_split(side):
+    if not side.is_the_papers_split:
         note += " The paper's figures are of its test split, and do not compare with these."
     return f"{note} {'; '.join(names)}." if names else note
 
@@ -89,7 +84,7 @@ def _claims(paper: Paper) -> Table:
         "and is undecided if it spans both. The p is of the paired test over paragraphs."
     )
     for corpus, side in paper.sides.items():
-        if not _is_the_papers_split(side):
+        if not side.is_the_papers_split:
             note += f" For {CORPUS_NAMES[corpus]}, ours are of {side.board.title}."
     return Table("The paper's claims", headings, rows, note, words=(0, 1, 5, 7))
 

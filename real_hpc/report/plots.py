@@ -12,6 +12,7 @@ from typing import NamedTuple
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from real_hpc.report.boards import Board
@@ -23,7 +24,7 @@ from real_hpc.report.variants import Variant
 
 MOST_ROWS = 30
 MOST_COLOURS = 10
-_WIDTH = 7
+_WIDTH = 6.5
 _OURS, _THEIRS = "#1f5fa8", "#6b7480"
 _STYLE = {
     # Text stays text, so that any script shows and a $ in a name starts no formula.
@@ -90,13 +91,16 @@ def _intervals(board: Board, figure: Figure) -> None:
     first = shown[0][0]
     tests = [test for test in board.comparisons if test["variant"] == first][: MOST_ROWS - 1]
     gains = [
-        _Row(f"over {t['against']}", t["difference"], t["intervals"][widest_cover(t["intervals"])])
+        _Row(
+            f'over "{t["against"]}"', t["difference"], t["intervals"][widest_cover(t["intervals"])]
+        )
         for t in tests
     ]
     panels = [rows for rows in (scores, gains) if rows]
     heights = [0.32 * len(rows) + 0.1 for rows in panels]
-    figure.set_figheight(sum(heights) + 0.6 * len(panels) + 0.3)
+    figure.set_figheight(sum(heights) + 0.7 * len(panels) + 0.3)
     axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
+    figure.set_layout_engine("constrained", h_pad=0.08)
     figure.suptitle(board.title, fontweight="bold", fontsize=10)
     _forest(axes[0], scores, signed=False)
     axes[0].set_xlabel(f"F1, with its 95% interval over {_covered(covers)}")
@@ -104,7 +108,7 @@ def _intervals(board: Board, figure: Figure) -> None:
         _forest(axes[1], gains, signed=True)
         axes[1].axvline(0, color="black", linewidth=0.8)
         over = _covered([widest_cover(test["intervals"]) for test in tests])
-        axes[1].set_xlabel(f"Paired gain of {_label(first)}\n95% interval over {over}")
+        axes[1].set_xlabel(f'Paired gain of "{_label(first)}",\nwith its 95% interval over {over}')
 
 
 def _covered(covers: Sequence[str]) -> str:
@@ -131,10 +135,10 @@ def _forest(axes: Axes, rows: Sequence[_Row], signed: bool) -> None:
 
 def _curves(variants: Sequence[Variant], figure: Figure) -> None:
     ranked = sorted(variants, key=lambda variant: not variant.is_final)
-    finals = sum(variant.is_final for variant in ranked)
-    coloured = ranked[: min(MOST_COLOURS, finals if len(ranked) > MOST_COLOURS and finals else 99)]
+    finals = [variant for variant in ranked if variant.is_final]
+    coloured = (finals if finals and len(ranked) > MOST_COLOURS else ranked)[:MOST_COLOURS]
     left, right = figure.subplots(1, 2)
-    handles = []
+    handles: list[Line2D] = []
     for axes, measure, scale in ((left, "dev_f1", 100), (right, "loss", 1)):
         handles.clear()
         for index, variant in enumerate(ranked):

@@ -5,7 +5,7 @@ import pytest
 from real_hpc.corpus.procedure import Track
 from real_hpc.stages.gather import gather
 from real_hpc.workspace.paths import Workspace
-from tests.report.support import HOSTILE, SAMPLE, write_sweep
+from tests.report.support import HOSTILE, NO_GRAPH, SAMPLE, write_sweep
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def hostile_report(tmp_path_factory):
     )
     sweep = write_sweep(
         folder / "sweep",
-        {HOSTILE: ({"model.dropout": 0.1}, 0.1), "plain": ({"model.dropout": 0.3}, 0.4)},
+        {HOSTILE: ({"model.dropout": 0.1}, 0.1), "plain": ({"model.dropout": 0.3} | NO_GRAPH, 0.4)},
         splits=SAMPLE | {"test": [*SAMPLE["test"], odd]},
         plan={"winner": HOSTILE, "layout": "paper"},
         entry={"searched": True},

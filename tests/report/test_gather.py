@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 import subprocess
 from statistics import fmean, stdev
@@ -61,7 +62,7 @@ def test_the_command_finds_a_sweep_by_name_and_writes_every_file(workspace):
     ]
     first = next(csv.DictReader((sweep / "report.csv").read_text().splitlines()))
     assert (first["split"], float(first["f1_mean"])) == ("test", good["f1"]["mean"])
-    assert {"good", "over bad"} <= words_in(sweep / "figures" / "intervals-1.svg")
+    assert {"good", 'over "bad"'} <= words_in(sweep / "figures" / "intervals-1.svg")
 
 
 @pytest.mark.parametrize(
@@ -240,4 +241,6 @@ def test_the_latex_compiles_and_fits_its_pages(hostile_report, tmp_path):
     result = subprocess.run(command, cwd=tmp_path, input=b"", capture_output=True, timeout=300)
     assert result.returncode == 0, result.stdout.decode(errors="replace")
     assert b"too large" not in result.stdout
+    # One long word may overflow its cell, which is one line of the source, but no table its page.
+    assert not re.search(rb"Overfull.*lines (\d+)--(?!\1)", result.stdout)
     assert r"\textbackslash{}input" in (hostile_report / "report.tex").read_text()

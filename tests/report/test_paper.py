@@ -78,6 +78,11 @@ def test_each_claim_gets_a_verdict(report):
     assert claims["Recipes", "-Graph"]["verdict"] == "not run"
 
 
+def test_the_sample_passes_no_verdict_on_the_paper(hostile_report):
+    claims = read_json(hostile_report / "report.json")["claims"]
+    assert {claim["verdict"] for claim in claims} == {"other data", "not run"}
+
+
 def test_verdicts():
     intervals = [(1, 5), (1, 3), (-1, 5), (-1, 3)]
     expected = ["holds", "a smaller gain", "undecided", "does not hold"]
