@@ -26,4 +26,5 @@ def step_cell(track: Track, step: int) -> str:
         return "(no row)"
     action = track.actions[step - 1] if step else "NONE"
     place = track.locations[step]
-    return place if action in ("NONE", "O") else f"{place} ({action.lower()})"
+    word = "takes part" if action == "E" else action.lower()
+    return place if action in ("NONE", "O") else f"{place} ({word})"
