@@ -35,9 +35,9 @@ def measure(corpus: Annotated) -> None:
     print(f"{len(corpus)} paragraphs, {gold} participants")
     for label, names_of in {
         "proposed": propose_entities,
-        "every run of nouns": lambda *text: [each.name for each in find_candidates(*text)],
+        "every run of nouns": lambda p, tags: [c.name for c in find_candidates(p.text, tags)],
     }.items():
-        pairs = [(p.entities, names_of(p.text, annotation)) for p, annotation in corpus]
+        pairs = [(p.entities, names_of(p, annotation)) for p, annotation in corpus]
         proposed = sum(len(names) for _, names in pairs)
         print(f"{label}: {proposed}, {proposed / len(corpus):.1f} per paragraph")
         for fits in (is_same, has_same_last_word):

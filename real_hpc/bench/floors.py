@@ -27,6 +27,8 @@ class BareEncoder:
         self._settings, self._is_frozen = config.train, config.encoder.frozen
         self._device = choose_device(config.train.device)
         encoder = Encoder(starting_encoder(config, workspace)[0], config.encoder)
+        if config.encoder.adapter_rank:
+            encoder.add_adapters()
         self.transformer = encoder.transformer.to(self._device)
         self._direction = torch.randn(self.transformer.config.hidden_size, device=self._device)
 

@@ -19,6 +19,7 @@ from real_hpc.model.trained import TOKEN_BUDGETS
 from real_hpc.stages.predict import Request, predict_with
 from real_hpc.stages.preprocess import preprocess
 from real_hpc.stages.train_rank import initial_model
+from real_hpc.tracking.examples import make_examples
 from real_hpc.tracking.tracker import Tracker
 from real_hpc.workspace.paths import Workspace
 from real_hpc.workspace.records import Record
@@ -57,7 +58,7 @@ def measure_prediction(
 ) -> Record:
     device, text = choose_device(config.train.device), scratch / "text.jsonl"
     write_procedures(text, [replace(procedure, tracks=None) for procedure in procedures])
-    model = initial_model(config, workspace, [])
+    model = initial_model(config, workspace, make_examples(procedures, annotator))
     model.network.to(device)
     open_tracker = partial(Tracker, model, lambda: annotator)
     request = Request([text], scratch / "tracks.jsonl")

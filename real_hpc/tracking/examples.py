@@ -16,7 +16,7 @@ def make_examples(procedures: Sequence[Procedure], annotator: Annotator) -> list
     examples = []
     for procedure, annotation in zip(procedures, annotations, strict=True):
         if not procedure.entities:
-            entities = propose_entities(procedure.text, annotation)
+            entities = propose_entities(procedure, annotation)
             procedure = replace(procedure, entities=entities, tracks=None)
         examples.append(Example(procedure, build_graph(procedure, annotation)))
     return examples

@@ -10,16 +10,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from real_hpc.corpus.jsonl import procedure_from_record
-from real_hpc.corpus.limits import MAX_CHARACTERS, MAX_LINE_CHARACTERS, check_count
+from real_hpc.corpus.limits import MAX_CHARACTERS, MAX_LINE_CHARACTERS
 from real_hpc.corpus.lines import check_unicode, parse_json
 from real_hpc.corpus.procedure import Procedure, Task
 from real_hpc.errors import InputError
-from real_hpc.tracking.proposal import MOST_PROPOSALS
 from real_hpc.tracking.sources import RawRecord, raw_records, source_name
-
-# The model scores every entity in every place at every step. Before tagging, which is costly,
-# distinct words stand in for the places.
-MAX_COMBINATIONS = 50_000_000
 
 
 @dataclass
@@ -65,9 +60,6 @@ def read_inputs(
 
 def checked_procedure(record: Any, where: str, task: Task) -> Procedure:
     procedure = procedure_from_record(record, where, task)
-    entities = len(procedure.entities) or MOST_PROPOSALS
-    combinations = entities * len(procedure.sentences) * len(set(procedure.text.split()))
-    check_count(combinations, MAX_COMBINATIONS, "entities x sentences x distinct words", where)
     if isinstance(record, Mapping) and isinstance(record.get("id"), int):
         # People join the output to their own tables, so a number must come back as a number.
         return replace(procedure, other_fields={"id": record["id"], **procedure.other_fields})

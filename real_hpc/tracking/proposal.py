@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from real_hpc.corpus.limits import MAX_NAME_CHARACTERS
+from real_hpc.corpus.limits import MAX_NAME_CHARACTERS, room_for_entities
+from real_hpc.corpus.procedure import Procedure
 from real_hpc.graph.annotation import Annotation, Role, Word
 from real_hpc.graph.parse import NOUNS
 from real_hpc.graph.terms import Terms, terms
@@ -71,13 +72,12 @@ class Candidate:
         return 1 / (1 + math.exp(-sum(WEIGHTS.get(name, 0) for name in sorted(self.features))))
 
 
-def propose_entities(text: str, annotation: Annotation) -> tuple[str, ...]:
+def propose_entities(procedure: Procedure, annotation: Annotation) -> tuple[str, ...]:
     """In the order of the text. The likeliest is always among them."""
-    candidates = find_candidates(text, annotation)
+    candidates = find_candidates(procedure.text, annotation)
+    most = min(MOST_PROPOSALS, room_for_entities(procedure.sentences))
     ranked = sorted((-each.probability, index) for index, each in enumerate(candidates))
-    chosen = ranked[:1] + [
-        each for each in ranked[1:MOST_PROPOSALS] if -each[0] >= LEAST_PROBABILITY
-    ]
+    chosen = ranked[:1] + [each for each in ranked[1:most] if -each[0] >= LEAST_PROBABILITY]
     return tuple(candidates[index].name for index in sorted(index for _, index in chosen))
 
 

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import string
 import tracemalloc
 
 import pytest
@@ -17,6 +18,11 @@ LINES = "".join(
     json.dumps({"id": f"text-{number}", "sentences": sentences}) + "\n"
     for number, sentences in enumerate(SENTENCES, 1)
 )
+CROWDED = {
+    "id": 1,
+    "text": "It goes up and comes down. " * 500,
+    "entities": [*string.ascii_letters[:21]],
+}
 
 
 def write(folder, content, name="input"):
@@ -82,7 +88,7 @@ def test_text_may_start_like_json(tmp_path, text):
         ("input", " \n\n", "no procedure"),
         ("input", "Go.\n\n" + "Water boils.\n" * 9000, "line 3 starts a paragraph past the limit"),
         ("input", "Go. " * 501, "501 sentences, and the limit is 500"),
-        ("input", " ".join(f"w{n}" + "." * (n % 10 == 9) for n in range(5000)), "x distinct words"),
+        ("input", json.dumps(CROWDED), "21 entities, and room for 20"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )

@@ -8,17 +8,18 @@ import sys
 from itertools import count, cycle, islice
 
 import pytest
-from hypothesis import given
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import real_hpc
+from real_hpc.config.loading import load_config
 from real_hpc.corpus.actions import row_problem, rows_of
 from real_hpc.corpus.procedure import Track
 from real_hpc.graph.terms import terms
 from real_hpc.tracking import tracker as tracker_module
 from real_hpc.tracking.outputs import encoded
 from real_hpc.workspace.paths import PACKAGE
-from tests.tracking.untrained import model, write_untrained_model  # noqa: F401
+from tests.tracking.untrained import KNOWN_PLACES, model, write_untrained_model  # noqa: F401
 
 SAMPLE = list(map(json.loads, (PACKAGE / "corpus/sample/dev.jsonl").read_text().splitlines()))
 AWKWARD = [
@@ -42,11 +43,21 @@ def tracker(model):  # noqa: F811
         yield opened
 
 
-@pytest.fixture(scope="module")
-def recipes_tracker(tiny, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("recipes") / "model"
-    with real_hpc.load(write_untrained_model(tiny, folder, "data.task=recipes")) as opened:
+@pytest.fixture(scope="module", params=["propara-paper", "propara", "recipes-paper", "recipes"])
+def any_tracker(request, tiny, tmp_path_factory):
+    """With a preset's heads and decoding."""
+    preset = load_config(request.param)
+    keys = preset.model.model_dump() | {"width": 16}
+    overrides = [f"model.{key}={value}" for key, value in keys.items()]
+    folder = tmp_path_factory.mktemp("untrained") / "model"
+    write_untrained_model(tiny, folder, f"data.task={preset.data.task}", *overrides)
+    with real_hpc.load(folder) as opened:
         yield opened
+
+
+def letters(text):
+    """A place's name is in the singular, and has no invisible characters."""
+    return "".join(filter(str.isalnum, terms(text)))
 
 
 def assert_legal(result, task="propara"):
@@ -58,30 +69,32 @@ def assert_legal(result, task="propara"):
         assert [row_problem(row, task) for row in rows] == [None] * steps
         assert all(0 <= p <= 1 for p in entity.action_confidence + entity.location_confidence)
         for place, offsets in zip(entity.locations, entity.location_offsets, strict=True):
-            assert (offsets is None) == (place in ("-", "?"))
+            if place not in KNOWN_PLACES:
+                assert (offsets is None) == (place in ("-", "?"))
             if offsets:
-                assert terms(result.text[slice(*offsets)]) == terms(place)
+                assert letters(result.text[slice(*offsets)]) == letters(place)
     [line] = encoded(result, "jsonl").decode().splitlines()
     assert json.loads(line) == result.to_dict()
     rows = encoded(result, "tsv").split(b"\n")[:-1]
     assert [row.count(b"\t") for row in rows] == [5] * steps * len(result.entities)
 
 
+# Shrinking a failure would run the model for minutes.
+@settings(max_examples=30, phases=[Phase.generate])
 @given(records)
-def test_every_track_is_legal(tracker, recipes_tracker, record):
-    assert_legal(tracker.track(record))
-    assert_legal(recipes_tracker.track(record), "recipes")
+def test_every_track_is_legal(any_tracker, record):
+    assert_legal(any_tracker.track(record), any_tracker._model.task)
 
 
-def test_one_word_and_ninety_sentences_are_ordinary(tracker):
+def test_one_word_and_ninety_sentences_are_ordinary(any_tracker):
     sentences = [sentence for record in SAMPLE * 3 for sentence in record["sentences"]][:90]
-    word, nothing, long = tracker.track_all(
+    word, nothing, long = any_tracker.track_all(
         [{"text": "Boil", "entities": ["water"]}, "Quickly", sentences]
     )
     assert [len(each.entities[0].actions) for each in (word, long)] == [1, 90]
     assert nothing.entities == []
     for result in (word, nothing, long):
-        assert_legal(result)
+        assert_legal(result, any_tracker._model.task)
 
 
 def test_batches_labels_and_a_new_annotator_change_nothing(tracker, monkeypatch):
@@ -108,16 +121,16 @@ def test_an_endless_input_streams(tracker, monkeypatch):
     assert next(numbers) == 8
 
 
-def test_ten_times_the_length_is_about_ten_times_the_work(tracker):
+def test_ten_times_the_length_is_about_ten_times_the_work(any_tracker):
     """In Python's calls and torch's arithmetic, which unlike seconds are the same on every run."""
     from torch.utils.flop_counter import FlopCounterMode
 
     def work(repeats):
         record = (SAMPLE[1]["sentences"] * repeats, SAMPLE[1]["entities"])
         with FlopCounterMode(display=False) as arithmetic:
-            tracker.track(*record)
+            any_tracker.track(*record)
         with cProfile.Profile() as profile:
-            tracker.track(*record)
+            any_tracker.track(*record)
         return pstats.Stats(profile).total_calls, arithmetic.get_total_flops()
 
     for short, long in zip(work(4), work(40), strict=True):
@@ -127,11 +140,11 @@ def test_ten_times_the_length_is_about_ten_times_the_work(tracker):
 def test_results_that_were_taken_hold_no_memory(tracker, monkeypatch):
     monkeypatch.setattr(tracker_module, "CHUNK_PROCEDURES", 10)
     results, objects = tracker.track_all(cycle(SAMPLE[:2])), []
-    for more in (20, 180):
+    for more in (10, 90):
         assert sum(1 for _ in islice(results, more)) == more
         gc.collect()
         objects.append(len(gc.get_objects()))
-    assert objects[1] - objects[0] < 100
+    assert objects[1] - objects[0] < 45
 
 
 def test_fields_come_back_and_offsets_count_in_the_given_text(tracker):
@@ -157,6 +170,13 @@ def test_fields_come_back_and_offsets_count_in_the_given_text(tracker):
 )
 def test_what_changes_is_proposed_and_where_it_goes_is_not(tracker, text, names):
     assert [entity.name for entity in tracker.track(text).entities] == names
+
+
+def test_proposals_keep_within_the_limit(tracker, monkeypatch):
+    text = "Water flows into the lake. The water turns into water vapor."
+    assert len(tracker.track(text).entities) == 2
+    monkeypatch.setattr("real_hpc.corpus.limits.MAX_COMBINATIONS", 2 * 11)
+    assert len(tracker.track(text).entities) == 1
 
 
 def test_mistakes_are_input_errors(tracker):

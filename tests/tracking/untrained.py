@@ -4,6 +4,8 @@ import pytest
 
 from real_hpc.config.loading import load_config
 
+KNOWN_PLACES = ("saucepan", "kettle")
+
 
 def write_untrained_model(tiny, folder, *overrides, seed=0):
     import torch
@@ -14,14 +16,13 @@ def write_untrained_model(tiny, folder, *overrides, seed=0):
 
     config = load_config(str(tiny), overrides)
     torch.manual_seed(seed)
-    model = new_model(ModelSpec.of(config), tiny.parent / "encoder")
+    known_places = KNOWN_PLACES if config.model.known_places else ()
+    model = new_model(ModelSpec.of(config, known_places), tiny.parent / "encoder")
     # As initialised, the heads hardly look at the text.
     for name, weights in model.network.heads.named_parameters():
-        torch.nn.init.normal_(weights, std=0.5)
-        if name.endswith("crf.transitions") and config.data.task == "propara":
-            weights.data[[CREATE, MOVE, EXISTS, DESTROY], [MOVE, EXISTS, DESTROY, CREATE]] = 2
-        elif "emission" in name:
-            weights.data *= 0.3
+        torch.nn.init.normal_(weights, std=0.15 if "emission" in name else 0.5)
+    for crf in model.crfs if config.data.task == "propara" else ():
+        crf.transitions.data[[CREATE, MOVE, EXISTS, DESTROY], [MOVE, EXISTS, DESTROY, CREATE]] = 2
     save_model(model, model.network.encoder, folder)
     return folder
 
