@@ -7,12 +7,18 @@ import site
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
+
+from real_hpc.errors import JobError
 
 # Ray's sockets lie about 70 bytes below its folder, and a socket's path may have 107.
 _LONGEST_TEMP_FOLDER = 20
 _SMALLEST_OBJECT_STORE = 80 * 2**20
+# Ray gives its processes fixed times to start, which a busy login node can overrun.
+_ATTEMPTS = 3
 
 _ENVIRONMENT = {
     # No usage reports.
@@ -24,6 +30,10 @@ _ENVIRONMENT = {
     "RAY_AUTH_MODE": "token",
     # Other people's memory use is no reason to kill our workers.
     "RAY_memory_monitor_refresh_ms": "0",
+    # Nor is their load a reason to give up on a process that is slow to answer.
+    "RAY_health_check_failure_threshold": "100",
+    "RAY_worker_register_timeout_seconds": "600",
+    "RAY_gcs_server_port_wait_time_s": "120",
     # Ray sizes its pools of processes and threads to the whole node.
     "RAY_num_server_call_thread": "1",
     "RAY_gcs_server_rpc_server_thread_num": "1",
@@ -72,8 +82,24 @@ def _start(home: Path, slots: int) -> None:
     # Ray's processes keep these. The jobs that we start afterwards get the user's own again.
     private = {"HOME": str(home), "PYTHONUSERBASE": site.getuserbase(), "OMP_NUM_THREADS": "1"}
     with _environment(private):
-        import ray
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                _init(home, slots)
+                break
+            except Exception as error:  # Ray raises nothing narrower.
+                if attempt == _ATTEMPTS:
+                    raise JobError(
+                        f"Ray did not start in {_ATTEMPTS} attempts: {str(error).rstrip('.')}. "
+                        "Run this again when the machine is less busy, or with --site and --submit."
+                    ) from error
+                print("Ray did not start. Trying again.", flush=True)
 
+
+def _init(home: Path, slots: int) -> None:
+    import ray
+
+    others = set(psutil.Process().children(recursive=True))
+    try:
         ray.init(
             address="local",
             include_dashboard=False,
@@ -87,6 +113,13 @@ def _start(home: Path, slots: int) -> None:
             _node_ip_address="127.0.0.1",
             _temp_dir=str(home),
         )
+    except Exception:
+        ray.shutdown()
+        # A start that fails leaves its processes behind.
+        for process in set(psutil.Process().children(recursive=True)) - others:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        raise
 
 
 @contextmanager
