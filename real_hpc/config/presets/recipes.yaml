@@ -6,3 +6,5 @@ encoder:
   layers: [8, 10, 12]
 model:
   known_places: true
+train:
+  epochs: 6
