@@ -11,6 +11,7 @@ from real_hpc.workspace.records import read_record
 
 CANCELLED = "was cancelled"
 LOG_TAIL_BYTES = 2000
+_FIRST_LINE_OF_A_START = r"Job \S+ on \S+, start \d+:"
 _BY_STATE = {
     "CANCELLED": CANCELLED,
     "NODE_FAIL": "lost its node",
@@ -84,4 +85,6 @@ def _how_it_ended(state: str, log: Path) -> str:
     for words, logged_state in _STATE_BY_LAST_WORDS.items():
         if not state and re.search(words, tail):
             return _BY_STATE[logged_state]
-    return f"died; its log ends: {tail.splitlines()[-1]}" if tail else "was killed"
+    last_line = tail.rpartition("\n")[2]
+    said_nothing = not last_line or re.match(_FIRST_LINE_OF_A_START, last_line)
+    return "was killed" if said_nothing else f"died; its log ends: {last_line}"

@@ -1,6 +1,7 @@
 """From a site's profile to sbatch's options."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from real_hpc.cluster.clients import ask, client_environment
 from real_hpc.cluster.partitions import describe, in_minutes, list_partitions, named
@@ -60,11 +61,14 @@ def verify_request(stage: Stage, options: Options) -> None:
     try:
         ask("sbatch", "--test-only", *arguments, "--wrap=true", env=sbatch_environment(options))
     except JobError as error:
-        raise InputError(
-            f"The {stage} job cannot be queued: {str(error).rstrip('.')}. It asks for "
-            f"{' '.join(arguments)}. Compare the site profile with the partitions: "
-            f"{describe(list_partitions())}."
-        ) from error
+        message = f"The {stage} job cannot be queued: {str(error).rstrip('.')}."
+        # Where SLURM cannot be asked at all, the request is not to blame.
+        with suppress(JobError):
+            message += (
+                f" It asks for {' '.join(arguments)}. Compare the site profile with the "
+                f"partitions: {describe(list_partitions())}."
+            )
+        raise InputError(message) from error
     # A QoS may lift a partition's limits.
     if "time" in options and "qos" not in options:
         wanted = named(list_partitions(), str(options.get("partition", "")))

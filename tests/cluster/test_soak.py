@@ -94,7 +94,7 @@ def _strike(project, stage, step, delay, blow):
     return not struck.returncode
 
 
-def test_short_limits_sigterm_and_a_silent_node_need_no_relaunch(new_project, undisturbed):
+def test_short_limits_sigterm_and_lost_nodes_need_no_relaunch(new_project, undisturbed):
     project = new_project()
     cluster, run = project.cluster, project.workspace.run("alone")
     project.site(nodes=2, train={"time": 3}, warning_seconds=600)
@@ -118,6 +118,8 @@ def test_short_limits_sigterm_and_a_silent_node_need_no_relaunch(new_project, un
     wait_for(lambda: cluster.job(job)["restarts"] == 3, "the sudden limit", seconds=120)
     cluster.run("scontrol", "update", f"job={job}", "TimeLimit=60")
     project.await_training(job, restarts=3)
+    cluster.run("sh", "-c", BLOWS["node down"].format(job=job))
+    project.await_training(job, restarts=4)
 
     # With its slurmstepd gone too, nobody tells srun what became of the rank.
     rank = project.rank_pid(job, 1)
