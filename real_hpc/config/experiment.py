@@ -102,6 +102,7 @@ class ModelConfig(Settings):
     design: Literal["paper", "joint"] = "paper"
     members: int = Field(1, ge=1, le=64)
     decoding: Literal["pipeline", "minimum_risk"] = "pipeline"
+    temperature: float = Field(1.0, ge=0.01, le=100)
     width: int = Field(256, ge=2, le=4096, multiple_of=2)
     heads: int = Field(3, ge=1, le=64)
     dropout: Share = 0.4

@@ -31,6 +31,11 @@ class Chain:
         allowed = np.where(space.legal, np.vstack([transitions, start]), -np.inf)
         return cls(allowed[-1], allowed[:-1], end)
 
+    def softened(self, temperature: float) -> Self:
+        return type(self)(
+            *(part / temperature for part in (self.start, self.transitions, self.end))
+        )
+
     def best(self, emissions: Floats) -> NDArray[np.int64]:
         """Viterbi's states [E, T]."""
         return self._trace_back(self._forward(emissions, np.maximum), np.zeros_like(emissions))

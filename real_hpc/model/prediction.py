@@ -40,6 +40,12 @@ def predictions_for(
 ) -> list[Prediction]:
     """`emissions` and `places` are one paragraph's part of Scores."""
     scheme, actions = spec.scheme, np.array(STATE_SPACES[spec.scheme].actions)
+    temperature = spec.model.temperature
+    emissions, places, chain = (
+        emissions / temperature,
+        places / temperature,
+        chain.softened(temperature),
+    )
     if places.ndim == 3 and not spec.model.initial_place:
         places[:, 0, 0], places[:, 0, 1:] = 0, -1e9
     marginals = chain.marginals(emissions)

@@ -102,6 +102,12 @@ def test_without_initial_place_a_track_starts_unknown_or_absent(untrained, examp
     assert starts(untrained("model.initial_place=true")) - {"?", "-"}
 
 
+def test_a_temperature_lowers_the_confidence_and_keeps_the_actions(untrained, examples):
+    sharp, soft = (untrained(f"model.temperature={t}").predict(examples[:1])[0] for t in (0.1, 10))
+    assert [each.track.actions for each in sharp] == [each.track.actions for each in soft]
+    assert np.mean(sharp[0].action_confidence) > np.mean(soft[0].action_confidence)
+
+
 def test_attention_into_each_node_sums_to_one(untrained, examples):
     totals = np.zeros(len(examples[0].graph.node_kinds))
     for _, target, weight in untrained().attention(examples[0]):

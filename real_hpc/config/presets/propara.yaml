@@ -7,6 +7,7 @@ encoder:
 model:
   design: joint
   decoding: minimum_risk
+  temperature: 1.8
   width: 128
   heads: 4
   dropout: 0.2

@@ -6,5 +6,6 @@ encoder:
   layers: [8, 10, 12]
 model:
   known_places: true
+  temperature: 1.0
 train:
   epochs: 6
