@@ -77,7 +77,11 @@ def nightly(
         directory=Path.cwd(),
         site_name=site,
         site=load_site(site) if site else None,
-        started_by="sbatch" if action == Action.install else action.value,
+        started_by="sbatch"
+        if action == Action.install
+        else "crontab"
+        if action == Action.crontab
+        else "scrontab",
         first=first_due(at, local_now()),
         period=parse_period(every),
         keep=keep,

@@ -50,7 +50,7 @@ def first_start(arguments: list[str]) -> None:
     command = [*PYTHON, "-u", "-m", __spec__.name, "any", str(workspace.root), str(run.path)]
     script = workspace.root / "jobs" / f"{job_id}.sh"
     publish_text(script, f"{use_code_line(freeze_code(workspace))}\nexec {shlex.join(command)}\n")
-    os.execvp("bash", ["bash", script])
+    os.execvp("bash", ["bash", str(script)])
 
 
 def any_start(root: str, folder: str) -> None:

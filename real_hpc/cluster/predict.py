@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Final
 
 from real_hpc.cluster.cancel import cancel_jobs
 from real_hpc.cluster.failures import failures
@@ -28,7 +29,7 @@ from real_hpc.workspace.paths import Workspace
 from real_hpc.workspace.publish import PARTIAL_SUFFIX, remove, remove_drafts
 
 # Merging needs what a report needs: one CPU, and the mail that says that all has ended.
-MERGING = "report"
+MERGING: Final = "report"
 
 
 def submit_prediction(

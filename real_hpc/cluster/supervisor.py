@@ -9,7 +9,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from real_hpc.cluster.allocation import Allocation, restart_count
 from real_hpc.cluster.jobs import job_config_file, job_files
@@ -121,7 +121,7 @@ class _Supervisor:
     def _fruitless_starts(self) -> int:
         """How many starts in a row, with this one, have got no further than an earlier one."""
         path = job_files(self.run.path) / f"{self.job_id}.progress.json"
-        best = read_record(path) if path.exists() else {"progress": [], "start": -1}
+        best: dict[str, Any] = read_record(path) if path.exists() else {"progress": [], "start": -1}
         if (progress := self._progress()) > best["progress"]:
             best = {"progress": progress, "start": restart_count()}
             write_record(path, best)

@@ -31,14 +31,12 @@ class _Loader(yaml.SafeLoader):
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
+    def construct_decimal(self, node: Any) -> int | str:
+        """YAML 1.1 reads the time 12:00:00 in base 60, and the account 0123 in base 8."""
+        return node.value if re.search(r":|^0\d", node.value) else self.construct_yaml_int(node)
 
-# YAML 1.1 reads a time limit such as 12:00:00 in base 60, and an account such as 0123 in base 8.
-_Loader.add_constructor(
-    "tag:yaml.org,2002:int",
-    lambda loader, node: (
-        node.value if re.search(r":|^0\d", node.value) else loader.construct_yaml_int(node)
-    ),
-)
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_decimal)
 
 
 def find_document(name: str, folder: Path, what: str, base: Path = Path()) -> Path:

@@ -85,9 +85,9 @@ class EncoderConfig(Settings):
     name: str = "google-bert/bert-base-uncased"
     revision: str | None = None
     frozen: bool = False
-    layers: tuple[int, ...] = Field((-1,), min_length=1)
-    window: int = Field(512, ge=16)
-    adapter_rank: int = Field(0, ge=0, le=1024)
+    layers: tuple[int, ...] = Field(default=(-1,), min_length=1)
+    window: int = Field(default=512, ge=16)
+    adapter_rank: int = Field(default=0, ge=0, le=1024)
 
     @model_validator(mode="after")
     def _adapters_can_learn(self) -> Self:
@@ -100,11 +100,11 @@ class ModelConfig(Settings):
     """The defaults are the equations as printed."""
 
     design: Literal["paper", "joint"] = "paper"
-    members: int = Field(1, ge=1, le=64)
+    members: int = Field(default=1, ge=1, le=64)
     decoding: Literal["pipeline", "minimum_risk"] = "pipeline"
-    temperature: float = Field(1.0, ge=0.01, le=100)
-    width: int = Field(256, ge=2, le=4096, multiple_of=2)
-    heads: int = Field(3, ge=1, le=64)
+    temperature: float = Field(default=1.0, ge=0.01, le=100)
+    width: int = Field(default=256, ge=2, le=4096, multiple_of=2)
+    heads: int = Field(default=3, ge=1, le=64)
     dropout: Share = 0.4
     location_weight: NonNegativeFloat = 0.3
     self_loops: bool = True
@@ -135,7 +135,7 @@ class ModelConfig(Settings):
 
 
 class TrainConfig(Settings):
-    seed: int = Field(1, ge=0, lt=2**32)
+    seed: int = Field(default=1, ge=0, lt=2**32)
     epochs: PositiveInt = 10
     batch_size: PositiveInt = 4
     learning_rate: PositiveFloat = 3e-5

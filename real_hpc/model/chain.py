@@ -63,7 +63,7 @@ class Chain:
         scores = forward + noise
         states = np.empty(scores.shape[:-1], dtype=np.int64)
         onward = self.end
-        for step in reversed(range(states.shape[-1])):
+        for step in reversed(range(scores.shape[-2])):
             states[..., step] = (scores[..., step, :] + onward).argmax(-1)
             onward = self.transitions.T[states[..., step]]
         return states

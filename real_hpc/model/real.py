@@ -1,7 +1,7 @@
 """REAL as a whole: an encoder, and one or several sets of heads over it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -14,7 +14,7 @@ from real_hpc.model.scores import Scores
 from real_hpc.model.spec import ModelSpec
 from real_hpc.model.tokens import Windows
 
-DESIGNS = {"paper": PaperHeads, "joint": JointHeads}
+DESIGNS: dict[str, type[PaperHeads | JointHeads]] = {"paper": PaperHeads, "joint": JointHeads}
 
 
 class Ensemble(nn.Module):
@@ -61,4 +61,4 @@ class Real(nn.Module):
             return self.heads(encoded, batch, *gold)
 
     def encode(self, text: Windows | Tensor) -> Tensor:
-        return self.encoder(text) if self.encoder else text
+        return self.encoder(text) if self.encoder else cast(Tensor, text)

@@ -42,7 +42,8 @@ class Plan:
     def read(cls, folder: Path) -> Self:
         record = read_record(folder / PLAN)
         try:
-            return cls(folder, **record | {key: Path(record[key]) for key in ("model", "output")})
+            record.update(model=Path(record["model"]), output=Path(record["output"]))
+            return cls(folder, **record)
         except (KeyError, TypeError) as error:
             raise InputError(f"{folder / PLAN} is damaged. Delete it, and run again.") from error
 

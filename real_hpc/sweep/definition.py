@@ -24,7 +24,7 @@ def _per_dotted_key(space: Any) -> Any:
     """Flatten sections, but not the {low, high} of a range."""
     if not isinstance(space, dict):
         return space
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in space.items():
         if value == {}:
             flat[str(key)] = []

@@ -30,7 +30,7 @@ class Engine:
         if settings.zero_stage == 3:
             # Its ranks would have to predict in lockstep, so they predict with a whole copy.
             self._model = replace(model, network=copy.deepcopy(network))
-        groups = [(network.heads, settings.head_learning_rate)]
+        groups: list[tuple[torch.nn.Module, float]] = [(network.heads, settings.head_learning_rate)]
         groups += [(network.encoder, settings.learning_rate)] if network.encoder else []
         self._peak_rates = [rate for _, rate in groups]
         self._optimizer = torch.optim.AdamW(
