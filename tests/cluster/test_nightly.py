@@ -18,9 +18,6 @@ from tests.cluster.slurm import cluster, wait_for  # noqa: F401
 from tests.support import real_hpc
 from tests.sweep.support import REPORTS, by_name, write_site, write_sweep
 
-# Every command imports this module. It mends itself, so exactly one night fails.
-BAD_EDIT = "import os\nos.remove(__file__)\nraise RuntimeError('a bad edit')\n"
-
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
@@ -43,7 +40,9 @@ def test_two_nights_of_which_the_first_fails(cluster, folder, sweep, tiny, tmp_p
     site = write_site(tmp_path, driver={"sbatch": {"hold": True}})
     install = ["nightly", "install", sweep.name, "--site", site.name, "--at=now", "--every=15s"]
     assert "no site profile gives a `mail`" in cluster.real_hpc(*install, **as_user).stderr
-    (checkout / "real_hpc" / "cli" / "edit.py").write_text(BAD_EDIT)
+    edited = checkout / "real_hpc" / "cli" / "sweep.py"
+    sound = edited.read_text()
+    edited.write_text("raise RuntimeError('a bad edit')\n")
 
     def run_next_night():
         job = read_jobs(folder.path)[-1].id
@@ -54,6 +53,7 @@ def test_two_nights_of_which_the_first_fails(cluster, folder, sweep, tiny, tmp_p
     assert run_next_night() == "FAILED"
     status = by_name(cluster.real_hpc("status", "--json").stdout)["nightly"]
     assert status["state"] == "queued" and "a bad edit" in status["cause"]
+    edited.write_text(sound)
     assert run_next_night() == "COMPLETED", read_history(folder)
 
     history = read_history(folder)
