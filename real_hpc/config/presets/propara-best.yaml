@@ -1,0 +1,8 @@
+# The highest score: an ensemble over the same single encoder pass, trained longer with more dropout.
+extends: propara
+model:
+  members: 5
+  dropout: 0.3
+  feature_dropout: 0.4
+train:
+  epochs: 14
