@@ -80,8 +80,8 @@ def load_resolver() -> Answer:
     reader, model = _load_archive()
 
     def resolve(sentences: list[list[str]]) -> Any:
-        # The model keeps this many spans, and crashes on none.
-        if sum(map(len, sentences)) * model._spans_per_word < 2:
+        # The model crashes when it keeps fewer than two spans, and one word has only one.
+        if sum(map(len, sentences)) * min(model._spans_per_word, 1) < 2:
             return []
         return model.forward_on_instance(reader.text_to_instance(sentences))["clusters"]
 

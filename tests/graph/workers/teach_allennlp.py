@@ -89,8 +89,7 @@ coreference = {
         "feature_size": 4,
         "max_span_width": 2,
         # Every span is kept, or one that starts with a poor score would never be learned.
-        # From 2 on, AllenNLP crashes on a text of one word.
-        "spans_per_word": 1.99,
+        "spans_per_word": 2.0,
         "max_antecedents": 50,
         "coarse_to_fine": True,
         "inference_order": 2,
