@@ -55,4 +55,5 @@ def test_an_installed_copy_runs_the_sample(source, overrides, tmp_path):
     )
     assert "overall" in printed
     assert (tmp_path / "workspace/runs/demo/report.html").is_file()
-    assert "trials" in call(command, "sweep", "smoke", "--dry-run", cwd=tmp_path, env=unstaged)
+    plan = call(command, "sweep", "smoke", "--dry-run", cwd=tmp_path, env=unstaged)
+    assert "3 of 3 runs to go" in plan
