@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 from matplotlib.figure import Figure
+from matplotlib.markers import TICKLEFT, TICKRIGHT
 
 from real_hpc.config.loading import differences, load_config, with_changes
 from real_hpc.workspace.paths import RunFolder
@@ -20,7 +21,8 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 # Encoder parameters in millions, passes per paragraph, and published F1. A pass for each entity and
 # step is 36 for a ProPara paragraph. Decoders are not counted.
 PUBLISHED = {"REAL": (110, 1, 70.5), "CGLI": (355, 36, 72.4), "MeeT": (335, 36, 73.1)}
-OUR_PARAMETERS = {"propara-paper": 110, "propara": 341, "propara-best": 341}
+# Parameters, and the side for the label and the seeds, since two presets share an encoder.
+OURS = {"propara-paper": (110, 1), "propara": (341, -1), "propara-best": (341, 1)}
 
 
 def publish(preset: str, run: RunFolder) -> None:
@@ -51,12 +53,14 @@ def draw_costs() -> None:
     for name, (parameters, passes, f1) in PUBLISHED.items():
         axes.plot(parameters * passes, f1, "s", color="#6b7480")
         axes.annotate(name, (parameters * passes, f1), (7, 0), **beside)
-    for preset, parameters in OUR_PARAMETERS.items():
+    for preset, (parameters, side) in OURS.items():
         files = (DOCS / "results" / preset).glob("*.scores.json")
         if seeds := [100 * read_record(path)["test"]["document"]["f1"] for path in files]:
-            axes.plot([parameters] * len(seeds), seeds, "_", color="#1f5fa8")
+            tick = TICKRIGHT if side > 0 else TICKLEFT
+            axes.plot([parameters] * len(seeds), seeds, ls="", marker=tick, color="#1f5fa8")
             axes.plot(parameters, fmean(seeds), "o", color="#1f5fa8")
-            axes.annotate(preset, (parameters, fmean(seeds)), (7, 0), color="#1f5fa8", **beside)
+            label = {"color": "#1f5fa8", "ha": "left" if side > 0 else "right", **beside}
+            axes.annotate(preset, (parameters, fmean(seeds)), (9 * side, 9), **label)
     axes.set(xscale="log", xlim=(70, 3e4), ylabel="ProPara test F1")
     axes.set_xlabel("Encoder work: million parameters times passes per paragraph")
     axes.spines[["top", "right"]].set_visible(False)

@@ -1,0 +1,47 @@
+"""The published predictions score what the docs say, and the presets are what made them."""
+
+from statistics import fmean, stdev
+
+import pytest
+
+from real_hpc import evaluate
+from real_hpc.config.loading import differences, load_config
+from real_hpc.workspace.records import read_record
+from tests.support import CHECKOUT
+
+RESULTS = CHECKOUT / "docs" / "results"
+PRESETS = sorted(folder.name for folder in RESULTS.iterdir())
+
+
+def row_of(preset, page):
+    lines = (CHECKOUT / page).read_text().splitlines()
+    row = next(line for line in lines if line.startswith(f"| `{preset}` |"))
+    return [cell.strip(" *") for cell in row.split("|")]
+
+
+def rescored(path, shared):
+    if path.parent.name.startswith("recipes"):
+        return evaluate(path, shared / "data/recipes/test.json")
+    return evaluate(path, shared / "data/propara/test/answers.tsv", shared / "data/propara")
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_tables_hold_what_the_predictions_score(preset, shared):
+    count = len(list((RESULTS / preset).glob("*.test.tsv")))
+    stems = [RESULTS / preset / f"seed-{seed}" for seed in range(1, count + 1)]
+    scores = [rescored(stem.with_suffix(".test.tsv"), shared) for stem in stems]
+    assert scores == [read_record(stem.with_suffix(".scores.json"))["test"] for stem in stems]
+
+    f1 = [100 * (each.get("document") or each["recipes"])["f1"] for each in scores]
+    mean = f"{fmean(f1):.1f} ± {stdev(f1):.1f}" if count > 1 else f"{f1[0]:.1f}"
+    wanted = {mean, ", ".join(f"{value:.1f}" for value in f1)}
+    if "sentence" in scores[0]:
+        wanted.add(f"{fmean(each['sentence']['macro'] for each in scores):.1f}")
+    assert wanted <= set(row_of(preset, "docs/results.md"))
+    assert mean in row_of(preset, "README.md")
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_is_still_what_was_published(preset):
+    published = load_config(str(RESULTS / preset / "seed-1.config.yaml"))
+    assert differences(published, load_config(preset)) == []
