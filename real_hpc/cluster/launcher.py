@@ -18,6 +18,9 @@ _TASK_DIED = re.compile(r"srun: error: (\S+): tasks? ([\d,-]+): (.*)")
 # The other ranks fail on a lost node minutes before SLURM gives it up and requeues the job.
 _NODE_LOST = re.compile(r"srun: error: (Node failure on|Timed out waiting for job step)")
 _STOPPING_SIGNALS = ("Terminated", "User defined signal", "Interrupt")
+# Once a rank has ended badly, srun ends the rest within KillWait, 30 s by default. But it can wait
+# for ever for a node whose slurmstepd is gone.
+SECONDS_TO_END = 90
 
 
 @dataclass(frozen=True)
@@ -47,17 +50,24 @@ class Launch:
         self._said: list[Ending] = []
         self._deaths: list[Ending | None] = []
         self._lost_a_node = False
+        self._deadline = threading.Timer(SECONDS_TO_END, self._give_up)
+        self._deadline.daemon = True
         self._reader = threading.Thread(target=self._relay_output, daemon=True)
         self._reader.start()
 
     def wait(self) -> Ending | None:
         """None for success."""
         code = self.srun.wait()
+        self._deadline.cancel()
         self._reader.join()
         ending = self._first_mishap(code)
         if ending and self._lost_a_node:
             return Ending(True, f"a node gave no answer, after {ending.cause}")
         return ending
+
+    def _give_up(self) -> None:
+        self._lost_a_node = True
+        self.srun.kill()
 
     def _first_mishap(self, code: int) -> Ending | None:
         """The other ranks fall because of it."""
@@ -74,6 +84,8 @@ class Launch:
             elif died := _TASK_DIED.search(line):
                 node, rank, how = died.groups()
                 death = Ending(how.startswith(_STOPPING_SIGNALS), f"rank {rank} on {node}: {how}")
+                if not self._deaths:
+                    self._deadline.start()
                 self._deaths.append(None if how.startswith("Exited") else death)
             elif _NODE_LOST.search(line):
                 self._lost_a_node = True

@@ -26,7 +26,9 @@ BLOWS = {
     "node down": (
         "nodes=$(squeue -h -j {job} -t R -o %N) && node=$(scontrol show hostnames $nodes | tail -1)"
         " && scontrol update node=$node state=down reason=soak"
-        " && sleep 2 && scontrol update node=$node state=resume"
+        # A node that registers meanwhile is back already, and SLURM refuses to resume it.
+        " && sleep 2 && (scontrol update node=$node state=resume"
+        ' || [ -z "$(sinfo -h -n $node -t down -o %N)" ])'
     ),
 }
 
