@@ -12,6 +12,8 @@ from real_hpc.errors import JobError
 Fate = Literal["running", "requeued", "evicted", "cancelled"]
 
 SHORT_LIMIT_SECONDS = 600
+# squeue shows a running job's flag in place of RUNNING, and SIGNALING just when it is warned.
+_RUNNING = ("RUNNING", "SUSPENDED", "SIGNALING", "STOPPED", "RESIZING", "CONFIGURING")
 _FIELDS = ("State", "Reason", "RestartCnt", "PreemptTime", "StartTime", "EndTime")
 
 
@@ -47,7 +49,7 @@ class Allocation:
         fate: Fate
         if int(restarts) > restart_count():
             fate = "requeued"
-        elif state in ("RUNNING", "SUSPENDED"):
+        elif state in _RUNNING:
             fate = "running"
         elif reason == "TimeLimit" or preempted:
             fate = "evicted"

@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from real_hpc.cluster.jobs import latest_job
+from real_hpc.cluster.queue import ENDED
 from real_hpc.workspace.paths import Workspace
 from real_hpc.workspace.runs import read_metrics
 from tests.cluster.slurm import wait_for
@@ -84,7 +85,7 @@ class Project:
 
         def is_running():
             job = self.cluster.job(job_id)
-            assert job["state"] in ("PENDING", "RUNNING", "COMPLETING"), self.logs()
+            assert job["state"] not in ENDED, self.logs()
             return job["state"] == "RUNNING" and job["restarts"] == restarts
 
         wait_for(is_running, f"start {restarts + 1} of job {job_id}")

@@ -1,12 +1,13 @@
 """Arrays, `preprocess --site` and `check`, on the real cluster but without training."""
 
 import json
+import sys
 
 import pytest
 
 from real_hpc.cluster.jobs import read_jobs
 from tests.cluster.project import OVERRIDES, Project
-from tests.cluster.slurm import cluster  # noqa: F401
+from tests.cluster.slurm import cluster, wait_for  # noqa: F401
 
 pytestmark = pytest.mark.cluster
 
@@ -99,3 +100,20 @@ def test_the_probe_reaches_both_nodes(project):
     site = project.folder / "site.yaml"
     result = project.real_hpc("check", project.config, *OVERRIDES, "--site", site, "--probe")
     assert "the ranks reach each other: n1 (cpu), n2 (cpu)" in result.stdout
+
+
+def test_a_running_job_with_a_flag_is_not_taken_for_cancelled(cluster, tmp_path):  # noqa: F811
+    job = cluster.run("sbatch", "--parsable", "--wrap=sleep 300", cwd=tmp_path).stdout.strip()
+    wait_for(lambda: cluster.job(job)["state"] == "RUNNING", "its start")
+
+    def fate():
+        source = "from real_hpc.cluster.allocation import Allocation; print(Allocation.ask().fate)"
+        command = ("env", f"SLURM_JOB_ID={job}", sys.executable, "-c", source)
+        return cluster.run(*command).stdout.strip()
+
+    cluster.run("scancel", "--signal=STOP", "--full", job)
+    wait_for(lambda: cluster.job(job)["state"] == "STOPPED", "the flag", seconds=30)
+    assert fate() == "running"
+    cluster.run("scancel", job)
+    cluster.drain()
+    assert fate() == "cancelled"
