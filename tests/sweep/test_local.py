@@ -30,7 +30,8 @@ def workspace(tmp_path, monkeypatch):
 
 @contextmanager
 def driver(*arguments):
-    command = [*COMMAND, "sweep", *map(str, arguments)]
+    # A suite that runs in the background would pass on an ignored SIGINT.
+    command = ["env", "--default-signal=INT", *COMMAND, "sweep", *map(str, arguments)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             yield process
