@@ -10,6 +10,7 @@ from tests.support import real_hpc
 from tests.sweep.support import write_sweep
 
 SHIPPED_RUNS = {
+    "changes-cv": 25,
     "ablations": 12,
     "graph-cv": 10,
     "nightly": 3,
