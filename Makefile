@@ -6,8 +6,8 @@ BIN := .venv/bin
 run: .venv/.installed  ## Train the sample, and print its scores and one tracked example
 	$(BIN)/real-hpc run sample
 
-test: .venv/.installed
-	$(BIN)/pytest
+test: .venv/.installed  ## Two files at a time, on a thread each
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

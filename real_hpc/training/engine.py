@@ -25,6 +25,7 @@ MOMENTS = ("exp_avg", "exp_avg_sq")
 class Engine:
     def __init__(self, model: TrainedModel, settings: TrainConfig, ranks: Ranks) -> None:
         self._deepspeed = _import_deepspeed()
+        self._linear = functional.linear
         self._settings, self._ranks, self._model = settings, ranks, model
         self._network = network = model.network.to(ranks.device)
         if settings.zero_stage == 3:
@@ -103,6 +104,8 @@ class Engine:
 
     def close(self) -> None:
         self._engine.destroy()
+        # ZeRO 3 replaces it for the whole process, with one that rounds differently.
+        functional.linear = self._linear
 
     def _link_optimizer_state(self) -> None:
         # ZeRO 1 and 2 link it as soon as the first group has stepped, and so miss the second.

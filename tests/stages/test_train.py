@@ -172,6 +172,7 @@ def test_test_can_be_scored_later_without_training(launch, run, undisturbed, tin
 
 
 def test_frozen_runs_share_a_cache_and_save_a_whole_model(launch, run, prepared, tmp_path):
+    earlier = set(prepared.features.glob("*.h5"))
     config = launch(run, "encoder.frozen=true", "encoder.layers=[0,1]")
     written = {path: path.stat().st_mtime_ns for path in prepared.features.glob("*.h5")}
     launch(
@@ -180,7 +181,7 @@ def test_frozen_runs_share_a_cache_and_save_a_whole_model(launch, run, prepared,
     assert written == {path: path.stat().st_mtime_ns for path in prepared.features.glob("*.h5")}
 
     shards = preprocess(config, prepared)
-    assert len(written) == len(shards.shards)
+    assert len(written.keys() - earlier) == len(shards.shards)
     dev, scored = shards.split("dev"), read_actions(run.predictions("dev"))
     for example, predictions in zip(dev, load_model(run.model, "cpu").predict(dev), strict=True):
         assert [p.track for p in predictions] == list(scored[example.procedure.id].values())
