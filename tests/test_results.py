@@ -6,6 +6,7 @@ import pytest
 
 from real_hpc import evaluate
 from real_hpc.config.loading import differences, load_config
+from real_hpc.scoring.official import headline
 from real_hpc.workspace.records import read_record
 from tests.support import CHECKOUT
 
@@ -32,7 +33,7 @@ def test_the_tables_hold_what_the_predictions_score(preset, shared):
     scores = [rescored(stem.with_suffix(".test.tsv"), shared) for stem in stems]
     assert scores == [read_record(stem.with_suffix(".scores.json"))["test"] for stem in stems]
 
-    f1 = [100 * (each.get("document") or each["recipes"])["f1"] for each in scores]
+    f1 = [100 * headline(each) for each in scores]
     mean = f"{fmean(f1):.1f} ± {stdev(f1):.1f}" if count > 1 else f"{f1[0]:.1f}"
     wanted = {mean, ", ".join(f"{value:.1f}" for value in f1)}
     if "sentence" in scores[0]:

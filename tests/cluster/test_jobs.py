@@ -1,7 +1,6 @@
 """Arrays, `preprocess --site` and `check`, on the real cluster but without training."""
 
 import json
-import sys
 
 import pytest
 
@@ -108,8 +107,7 @@ def test_a_running_job_with_a_flag_is_not_taken_for_cancelled(cluster, tmp_path)
 
     def fate():
         source = "from real_hpc.cluster.allocation import Allocation; print(Allocation.ask().fate)"
-        command = ("env", f"SLURM_JOB_ID={job}", sys.executable, "-c", source)
-        return cluster.run(*command).stdout.strip()
+        return cluster.python(source, env={"SLURM_JOB_ID": job}).stdout.strip()
 
     cluster.run("scancel", "--signal=STOP", "--full", job)
     wait_for(lambda: cluster.job(job)["state"] == "STOPPED", "the flag", seconds=30)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from real_hpc.cluster.jobs import read_jobs
+from real_hpc.cluster.queue import ENDED
 from real_hpc.workspace.records import read_record
 from real_hpc.workspace.runs import read_metrics, read_outcome
 from tests.cluster.project import OVERRIDES, Project, assert_same_result
@@ -176,6 +177,6 @@ def test_scancel_gets_no_requeue_and_cancel_spares_other_runs(project):
     job, victim = project.training_job("victim"), project.workspace.run("victim")
     project.await_training(job)
     cluster.run("scancel", job)
-    wait_for(lambda: cluster.job(job)["state"] not in ("RUNNING", "COMPLETING"), "its end")
+    wait_for(lambda: cluster.job(job)["state"] in ENDED, "its end")
     assert (cluster.job(job)["state"], cluster.job(job)["restarts"]) == ("CANCELLED", 0)
     assert project.status("victim")["state"] == "cancelled", read_outcome(victim)
