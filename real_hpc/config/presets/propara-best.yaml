@@ -1,4 +1,4 @@
-# The highest score: an ensemble over the same single encoder pass, trained longer with more dropout.
+# The best in cross-validation: an ensemble over one encoder pass, trained longer with more dropout.
 extends: propara
 model:
   members: 5
