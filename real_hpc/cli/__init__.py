@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from real_hpc.allocator import keep_freed_memory
 from real_hpc.errors import RealHpcError
 
 _COMMANDS = (
@@ -42,6 +43,7 @@ for _name in _COMMANDS:
 
 
 def main() -> None:
+    keep_freed_memory()
     try:
         app(prog_name="real-hpc")
     except RealHpcError as error:

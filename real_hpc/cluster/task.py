@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from real_hpc.allocator import keep_freed_memory
 from real_hpc.cluster.allocation import Allocation, own_task_id, restart_count
 from real_hpc.cluster.clients import JOB_DEFAULTS
 from real_hpc.cluster.jobs import ending_file
@@ -75,6 +76,7 @@ def log_failure(error: Exception) -> str:
 @contextmanager
 def job_defaults() -> Iterator[None]:
     """Threads to match the allocation, and compiler caches on the node, unless the user chose."""
+    keep_freed_memory()
     allocated = int(os.environ.get("SLURM_CPUS_PER_TASK", 1))
     threads = str(min(allocated, len(os.sched_getaffinity(0))))
     # On a shared file system, the locks in these caches hang jobs.

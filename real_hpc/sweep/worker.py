@@ -4,6 +4,7 @@ import pickle
 import sys
 from pathlib import Path
 
+from real_hpc.allocator import keep_freed_memory
 from real_hpc.cluster.task import log_failure
 from real_hpc.config.experiment import Config
 from real_hpc.errors import RealHpcError
@@ -35,6 +36,7 @@ def report(folder: Path, workspace: Workspace) -> None:
 
 def main() -> None:
     """Do the work that the driver, our parent, writes to standard input."""
+    keep_freed_memory()
     try:
         pickle.load(sys.stdin.buffer)()
     except KeyboardInterrupt:
