@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from real_hpc.bench.floors import BareEncoder, tag
-from real_hpc.bench.timing import peak_megabytes, side_by_side
+from real_hpc.bench.timing import Work, peak_megabytes, side_by_side
 from real_hpc.config.experiment import Config
 from real_hpc.config.loading import with_changes
 from real_hpc.corpus.jsonl import write_procedures
@@ -23,6 +23,9 @@ from real_hpc.tracking.examples import make_examples
 from real_hpc.tracking.tracker import Tracker
 from real_hpc.workspace.paths import Workspace
 from real_hpc.workspace.records import Record
+
+# A shared machine's speed drifts within seconds, so one turn of each side is too few for a round.
+TURNS = 4
 
 
 def measure_preprocessing(
@@ -45,7 +48,7 @@ def measure_preprocessing(
     ours()
     peak = peak_megabytes()
     floor()
-    return side_by_side([(ours, floor)], len(procedures), rounds) | {"peak_megabytes": peak}
+    return _in_turns(ours, floor, len(procedures), rounds) | {"peak_megabytes": peak}
 
 
 def measure_prediction(
@@ -78,4 +81,8 @@ def measure_prediction(
             encoder.read(batch)
 
     floor()
-    return side_by_side([(ours, floor)], len(procedures), rounds) | {"peak_megabytes": peak}
+    return _in_turns(ours, floor, len(procedures), rounds) | {"peak_megabytes": peak}
+
+
+def _in_turns(ours: Work, floor: Work, paragraphs: int, rounds: int) -> Record:
+    return side_by_side([(ours, floor)] * TURNS, paragraphs * TURNS, rounds)

@@ -5,7 +5,7 @@ import pytest
 import torch
 from typer.testing import CliRunner
 
-from real_hpc.bench import measure, timing
+from real_hpc.bench import inference, measure, timing
 from real_hpc.bench.floors import BareEncoder
 from real_hpc.bench.printing import as_text
 from real_hpc.bench.subset import spread_evenly
@@ -45,7 +45,7 @@ def test_it_reports_the_three_ratios_and_two_ranks(bench):
     for stage, key in RATIOS.items():
         ratio = record[stage]["ratio"]
         assert 0 < ratio["min"] <= record[key] == ratio["median"] <= ratio["max"]
-        assert record[stage]["paragraphs"] == 8
+        assert record[stage]["paragraphs"] == 8 * (1 if stage == "train" else inference.TURNS)
         assert 100 < record[stage]["peak_megabytes"] < 100_000
         assert f"{record[key]:.2f} (" in as_text(record).partition(key)[2].splitlines()[0]
     assert record["train"]["speedup_of_two_ranks"]["min"] > 0
