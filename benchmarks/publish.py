@@ -1,6 +1,8 @@
 """Copy finished runs into docs/results/, and draw accuracy against cost from what lies there.
 
 python benchmarks/publish.py PRESET RUN_FOLDER...
+
+A run that changes the preset's `model` keys goes into a subfolder named for those changes.
 """
 
 import csv
@@ -28,9 +30,13 @@ OURS = {"propara-paper": (110, 1), "propara": (341, -1), "propara-best": (341, 1
 def publish(preset: str, run: RunFolder) -> None:
     config = load_config(str(run.config))
     seed = config.train.seed
-    if changed := differences(with_changes(load_config(preset), {"train.seed": seed}), config):
+    expected = load_config(preset)
+    switched = {key: value for key, value in config.model if value != getattr(expected.model, key)}
+    expected = with_changes(expected, {"train.seed": seed, "model": switched})
+    if changed := differences(expected, config):
         sys.exit(f"{run.path} is not {preset}: {'; '.join(changed)}")
-    folder = DOCS / "results" / preset
+    variant = ",".join(f"{key}={value}".lower() for key, value in switched.items())
+    folder = DOCS / "results" / preset / variant
     folder.mkdir(parents=True, exist_ok=True)
     for name, source in {
         "test.tsv": run.predictions("test"),
