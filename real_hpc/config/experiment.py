@@ -37,7 +37,7 @@ _DEEPSPEED_KEYS_THAT_WE_SET = {
     "zero_optimization.stage": "train.zero_stage",
 }
 _KEYS_OF_ONE_DESIGN = {
-    "paper": ("self_loops", "residual", "sentence_input", "location_product", "initial_place"),
+    "paper": ("residual", "sentence_input", "location_product", "initial_place"),
     "joint": ("feature_dropout", "known_places"),
 }
 
@@ -107,7 +107,10 @@ class ModelConfig(Settings):
     heads: int = Field(default=3, ge=1, le=64)
     dropout: Share = 0.4
     location_weight: NonNegativeFloat = 0.3
+    # The joint heads ignore the next three, so a config may switch design on top of a paper preset.
     self_loops: bool = True
+    dropout_before_graph: bool = False
+    identity_gain: float = Field(default=0.0, ge=0, le=100)
     unmatched_places: Literal["unknown", "masked"] = "unknown"
     graph_for_state: bool = True
     graph_for_location: bool = True

@@ -17,7 +17,7 @@ from real_hpc.config.documents import (
     read_document,
     validated,
 )
-from real_hpc.config.experiment import Config
+from real_hpc.config.experiment import Config, EncoderConfig, ModelConfig
 from real_hpc.errors import InputError
 from real_hpc.workspace.paths import MODEL_RECORD, shipped
 from real_hpc.workspace.publish import publish_text
@@ -121,4 +121,6 @@ def _settings_of_model(folder: Path) -> Document:
     if not (folder / MODEL_RECORD).is_file():
         return {}
     record = read_record(folder / MODEL_RECORD)
-    return {section: record.get(section, {}) for section in ("encoder", "model")}
+    # A model that is older than a setting was trained with its default, not with a preset's value.
+    defaults = {"encoder": EncoderConfig().model_dump(), "model": ModelConfig().model_dump()}
+    return merged(defaults, {section: record.get(section, {}) for section in defaults})

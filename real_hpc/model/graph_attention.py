@@ -1,9 +1,13 @@
 """Graph reasoning: equations 1 to 4."""
 
+import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GATConv
 
 from real_hpc.config.experiment import ModelConfig
+
+# How much of the random start is kept beside the identity, so that the heads differ.
+_RANDOM_SHARE = 0.3
 
 
 class GraphAttention(nn.Module):
@@ -16,6 +20,8 @@ class GraphAttention(nn.Module):
         self.first = GATConv(width, width, concat=True, **shared)
         self.second = GATConv(heads * width, width, concat=False, **shared)
         self.residual = settings.residual
+        if settings.identity_gain:
+            self._start_near_identity(settings)
 
     def forward(self, nodes: Tensor, edges: Tensor) -> Tensor:
         """[N, d] to [N, d]."""
@@ -28,3 +34,17 @@ class GraphAttention(nn.Module):
         hidden = self.first(nodes, edges).sigmoid()
         _, (attended, alpha) = self.second(hidden, edges, return_attention_weights=True)
         return attended, alpha.mean(1)
+
+    @torch.no_grad()
+    def _start_near_identity(self, settings: ModelConfig) -> None:
+        """From the usual small weights, two sigmoids leave every node at nearly the same vector."""
+        gain, heads, identity = settings.identity_gain, settings.heads, torch.eye(settings.width)
+        first, second = self.first.lin.weight, self.second.lin.weight
+        first.mul_(_RANDOM_SHARE).add_(identity.repeat(heads, 1))
+        second.mul_(_RANDOM_SHARE).add_(identity.repeat(heads, heads) / heads)
+        # There is no bias, so rows that sum to zero cancel the first sigmoid's offset of a half.
+        second.sub_(second.mean(1, keepdim=True))
+        for layer in (self.first, self.second):
+            layer.lin.weight.mul_(gain)
+            layer.att_src.div_(gain)
+            layer.att_dst.div_(gain)

@@ -20,7 +20,7 @@ class LocationPredictor(nn.Module):
     def __init__(self, settings: ModelConfig) -> None:
         super().__init__()
         width, hidden = settings.width, settings.width // 2
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = nn.Dropout(0 if settings.dropout_before_graph else settings.dropout)
         self.unknown = nn.Parameter(torch.randn(width) * 0.1)
         # Two directions of four gates each.
         self.from_entity = nn.Linear(width, 8 * hidden)

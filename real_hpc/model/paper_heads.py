@@ -21,6 +21,7 @@ class PaperHeads(nn.Module):
         self.settings = settings = spec.model
         self.dropout = nn.Dropout(settings.dropout)
         self.lstm = BiLSTM(encoder_width, settings.width)
+        self.token_dropout = nn.Dropout(settings.dropout * settings.dropout_before_graph)
         uses_graph = settings.graph_for_state or settings.graph_for_location
         self.graph = GraphAttention(settings) if uses_graph else None
         self.states = StateTracker(settings, spec.scheme)
@@ -46,7 +47,8 @@ class PaperHeads(nn.Module):
 
     def contextual_tokens(self, encoded: Tensor, batch: Batch) -> Tensor:
         """[B, L, H] to [BL, d]."""
-        return self.lstm(self.dropout(encoded), batch.token_counts).flatten(0, 1)
+        tokens = self.lstm(self.dropout(encoded), batch.token_counts)
+        return self.token_dropout(tokens.flatten(0, 1))
 
     def loss(self, scores: Scores, batch: Batch, states: Tensor, places: Tensor) -> Tensor:
         """Equation 9, summed over the entities."""

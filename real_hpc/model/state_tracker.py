@@ -15,6 +15,7 @@ class StateTracker(nn.Module):
         super().__init__()
         self.sentence_input = settings.sentence_input
         self.dropout = nn.Dropout(settings.dropout)
+        self.node_dropout = nn.Dropout(0 if settings.dropout_before_graph else settings.dropout)
         self.lstm = BiLSTM((2 + settings.sentence_input) * settings.width, settings.width)
         self.emission = nn.Linear(settings.width, len(STATE_SPACES[scheme]))
         self.crf = StateCRF(scheme)
@@ -25,7 +26,7 @@ class StateTracker(nn.Module):
         parts = [batch.entity_mentions(nodes), batch.entity_actions(nodes)]
         if self.sentence_input:
             parts.append(batch.sentences(tokens).index_select(0, batch.entity_paragraphs))
-        steps = self.lstm(self.dropout(torch.cat(parts, dim=-1)), batch.entity_steps)
+        steps = self.lstm(self.node_dropout(torch.cat(parts, dim=-1)), batch.entity_steps)
         return self.emission(self.dropout(steps))
 
     def loss(self, emissions: Tensor, states: Tensor, lengths: Tensor) -> Tensor:

@@ -2,6 +2,7 @@ import pytest
 
 from real_hpc.config.loading import PRESETS, differences, load_config, save_config
 from real_hpc.errors import InputError
+from real_hpc.workspace.records import write_record
 
 
 @pytest.mark.parametrize("preset", sorted(path.stem for path in PRESETS.glob("*.yaml")))
@@ -20,6 +21,19 @@ def test_files_are_relative_to_the_config_that_names_them(tmp_path):
     assert (config.data.train, config.data.dev) == (tmp_path / "a.jsonl", tmp_path / "b.jsonl")
     assert config.data.corpus is None
     assert config.scored_splits == ("dev",)
+
+
+def test_a_model_older_than_a_setting_brings_its_default(tmp_path):
+    write_record(tmp_path / "model.json", {"encoder": {}, "model": {"width": 8}})
+    model = load_config("propara-paper", [f"train.start_from={tmp_path}"]).model
+    assert (model.width, model.dropout_before_graph) == (8, False)
+
+
+def test_a_paper_preset_can_switch_design():
+    config = load_config(
+        "propara-paper", ["model.design=joint", "model.heads=4", "model.initial_place=false"]
+    )
+    assert config.model.design == "joint"
 
 
 def test_a_fold_never_scores_test():

@@ -44,6 +44,30 @@ def test_the_gat_is_equations_1_to_4(links, self_loops):
     torch.testing.assert_close(gat(nodes, edges), second)
 
 
+@torch.no_grad()
+def test_a_start_near_the_identity_carries_a_node_through_both_sigmoids():
+    torch.manual_seed(0)
+    nodes, no_edges = torch.randn(200, 256) * 0.2, torch.zeros(2, 0, dtype=torch.long)
+    usual, ours = (GraphAttention(ModelConfig(identity_gain=g))(nodes, no_edges) for g in (0, 8))
+    assert ours.std(0).mean() > 10 * usual.std(0).mean()
+    assert torch.corrcoef(torch.stack([nodes.flatten(), ours.flatten()]))[0, 1] > 0.8
+    assert ours.mean(0).sub(0.5).abs().max() < 0.1
+
+
+@pytest.mark.parametrize("before", [True, False])
+def test_dropout_falls_on_one_side_of_the_graph(untrained, examples, before):
+    model = untrained(f"model.dropout_before_graph={before}", "model.sentence_input=false")
+    heads, seen = model.network.train().heads, {}
+    heads.states.lstm.register_forward_pre_hook(lambda _, given: seen.update(steps=given[0]))
+    text, batch = model.inputs(model.instances(examples[:4]))
+    tokens = heads.contextual_tokens(model.network.encode(text), batch)
+    nodes = torch.ones_like(batch.nodes(tokens))
+    heads.states(nodes, tokens, batch)
+    assert bool((tokens == 0).any()) == before
+    assert (seen["steps"].max().item() == 1) == before
+    assert heads.locations(nodes, batch).equal(heads.locations(nodes, batch)) == before
+
+
 def mean_or_zero(nodes, chosen):
     return nodes[sorted(set(chosen))].mean(0) if len(chosen) else torch.zeros(nodes.shape[1])
 

@@ -2,4 +2,4 @@
 extends: propara-paper
 data: recipes
 train:
-  epochs: 10
+  epochs: 5

@@ -6,6 +6,9 @@ encoder:
 model:
   width: 128
   dropout: 0.2
+  self_loops: true
+  dropout_before_graph: false
+  identity_gain: 0
   residual: true
   sentence_input: true
   location_product: true
