@@ -107,10 +107,11 @@ class ModelConfig(Settings):
     heads: int = Field(default=3, ge=1, le=64)
     dropout: Share = 0.4
     location_weight: NonNegativeFloat = 0.3
-    # The joint heads ignore the next three, so a config may switch design on top of a paper preset.
+    # The joint heads ignore the next four, so a config may switch design on top of a paper preset.
     self_loops: bool = True
     dropout_before_graph: bool = False
     identity_gain: float = Field(default=0.0, ge=0, le=100)
+    keep_last_place: bool = False
     unmatched_places: Literal["unknown", "masked"] = "unknown"
     graph_for_state: bool = True
     graph_for_location: bool = True

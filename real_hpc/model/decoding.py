@@ -1,7 +1,7 @@
 """Section 3.4's pipeline: states first, then a place wherever they call for a new one."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 
 import numpy as np
 
@@ -37,6 +37,11 @@ def decode_slots(states: Sequence[int], places: Floats, scheme: Scheme) -> list[
             for position in life:
                 slots[position] = route.get(position, slots[position - 1])
     return slots
+
+
+def without_moves_to_unknown(slots: Sequence[int]) -> list[int]:
+    """What has a place keeps it until another is named. `?` is slot 0."""
+    return list(accumulate(slots, lambda old, new: max(old, 0) if new == 0 else new))
 
 
 def make_track(

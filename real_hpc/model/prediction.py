@@ -9,7 +9,7 @@ import numpy as np
 
 from real_hpc.corpus.procedure import Track
 from real_hpc.model.chain import Chain, Floats
-from real_hpc.model.decoding import NOWHERE, decode_slots, make_track
+from real_hpc.model.decoding import NOWHERE, decode_slots, make_track, without_moves_to_unknown
 from real_hpc.model.instance import Instance
 from real_hpc.model.minimum_risk import DRAWS, least_risky, likely_changes
 from real_hpc.model.sampling import draw_slots
@@ -52,6 +52,8 @@ def predictions_for(
     tracks = []
     for own_places, states in zip(places, chain.best(emissions).tolist(), strict=True):
         slots = decode_slots(states, _place_scores(own_places, states), scheme)
+        if scheme == "recipes" and spec.model.keep_last_place:
+            slots = without_moves_to_unknown(slots)
         tracks.append(make_track(states, slots, instance.places, scheme))
     if spec.model.decoding == "minimum_risk":
         drawn = draw_slots(emissions, places, chain, DRAWS)

@@ -9,7 +9,7 @@ from torchcrf import CRF
 
 from real_hpc.corpus.procedure import Track
 from real_hpc.model.chain import Chain
-from real_hpc.model.decoding import decode_slots, make_track
+from real_hpc.model.decoding import decode_slots, make_track, without_moves_to_unknown
 from real_hpc.model.states import (
     CREATE,
     DESTROY,
@@ -78,3 +78,7 @@ def test_an_ingredient_changes_place_only_when_it_takes_part():
     states, places = [0, 1, 0, 1, 1], np.eye(3)[[1, 1, 0, 2, 2, 2]]
     track = make_track(states, decode_slots(states, places, "recipes"), "?ab", "recipes")
     assert track == Track(tuple("OEOEE"), tuple("--??bb"))
+
+
+def test_an_ingredient_can_keep_its_last_named_place():
+    assert without_moves_to_unknown([-1, -1, 0, 2, 0, 0, 1, 0]) == [-1, -1, 0, 2, 2, 2, 1, 1]

@@ -11,7 +11,10 @@ from real_hpc.graph.annotators import open_annotator
 from real_hpc.graph.build import build_graph
 from real_hpc.graph.graph import Example
 from real_hpc.model.batch import collate_targets
+from real_hpc.model.chain import Chain
 from real_hpc.model.instance import IGNORED, make_targets
+from real_hpc.model.prediction import predictions_for
+from real_hpc.model.states import STATE_SPACES
 from real_hpc.model.storage import load_model, save_model
 from real_hpc.stages.staging import models_folder
 from tests.tiny_model import JOINT
@@ -100,6 +103,17 @@ def test_without_initial_place_a_track_starts_unknown_or_absent(untrained, examp
 
     assert starts(untrained("model.initial_place=false")) <= {"?", "-"}
     assert starts(untrained("model.initial_place=true")) - {"?", "-"}
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+def test_an_ingredient_goes_back_to_unknown_only_if_allowed(untrained, examples, keeps):
+    model = untrained("data.task=recipes", f"model.keep_last_place={keeps}")
+    [instance] = model.instances(examples[:1])
+    takes_part = np.tile([0.0, 99.0], (1, instance.steps, 1))
+    places = np.eye(len(instance.places))[None, [1, 1] + [0] * (instance.steps - 1)]
+    chain = Chain.of(model.crfs, STATE_SPACES["recipes"])
+    [prediction] = predictions_for(instance, takes_part, places, chain, model.spec)
+    assert prediction.track.locations[-1] == (instance.places[1] if keeps else "?")
 
 
 def test_a_temperature_lowers_the_confidence_and_keeps_the_actions(untrained, examples):

@@ -1,5 +1,7 @@
 # REAL as printed, on Recipes.
 extends: propara-paper
 data: recipes
+model:
+  keep_last_place: true
 train:
-  epochs: 5
+  epochs: 10
