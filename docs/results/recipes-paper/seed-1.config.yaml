@@ -30,7 +30,7 @@ model:
   heads: 3
   dropout: 0.4
   location_weight: 0.3
-  self_loops: false
+  self_loops: true
   dropout_before_graph: true
   identity_gain: 8.0
   keep_last_place: true
@@ -46,7 +46,7 @@ model:
   known_places: false
 train:
   seed: 1
-  epochs: 10
+  epochs: 4
   batch_size: 4
   learning_rate: 3.0e-05
   head_learning_rate: 0.001
@@ -60,7 +60,7 @@ train:
   device: auto
   zero_stage: 0
   deepspeed: {}
-  checkpoint_seconds: 3000.0
+  checkpoint_seconds: 180.0
   keep_model: true
 fold: null
 score_test: true

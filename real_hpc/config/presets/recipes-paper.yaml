@@ -2,6 +2,7 @@
 extends: propara-paper
 data: recipes
 model:
+  self_loops: true
   keep_last_place: true
 train:
-  epochs: 10
+  epochs: 4
